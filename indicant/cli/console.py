@@ -1,0 +1,87 @@
+"""What every command shares: exit statuses, options, summaries and progress."""
+
+from __future__ import annotations
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from decimal import Decimal
+from enum import IntEnum
+from typing import Annotated, Any
+
+import typer
+
+_QUIET_SECONDS = 0.5
+
+
+class Exit(IntEnum):
+    DONE = 0
+    NO = 1
+    BAD_INPUT = 2
+    UNDECIDED = 3
+
+
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+From = Annotated[
+    str | None, typer.Option("--from", metavar="FORMAT", help="The input's format, in place of its extension.")
+]
+IgnoreDontCares = Annotated[bool, typer.Option("--ignore-dont-cares", help="Read a PLA's don't-cares as 0.")]
+SheetName = Annotated[str | None, typer.Option("--sheet", metavar="NAME", help="The worksheet that holds the rules.")]
+NameColumn = Annotated[str | None, typer.Option("--name-column", metavar="HEADER", help="A sheet's column of names.")]
+RuleColumn = Annotated[str | None, typer.Option("--rule-column", metavar="HEADER", help="A sheet's column of rules.")]
+
+
+def say(text: str) -> None:
+    """Summaries go to standard error, so that results can be piped."""
+    print(text, file=sys.stderr)
+
+
+def print_json(result: Any) -> None:
+    print(json.dumps(result, ensure_ascii=False, default=_plain))
+
+
+def _plain(value: object) -> object:
+    """A decimal is a JSON number where that keeps it exact, and otherwise text, as a date is."""
+    if isinstance(value, Decimal):
+        return (
+            int(value) if value == int(value) else float(value) if Decimal(repr(float(value))) == value else str(value)
+        )
+    return str(value)
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def some(names: Sequence[str], limit: int = 8) -> str:
+    return ", ".join(names[:limit]) + (f" and {len(names) - limit:,} more" if len(names) > limit else "")
+
+
+@contextmanager
+def progress(label: str) -> Iterator[Callable[[str, int, int], None] | None]:
+    """A callback that shows a bar on a terminal, once the work has proved to be long."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    due = time.monotonic() + _QUIET_SECONDS
+    bar: Any = None
+
+    def update(stage: str, done: int, total: int) -> None:
+        nonlocal bar, due
+        if total and time.monotonic() < due:
+            return
+        due = time.monotonic() + 0.1
+        if bar is None:
+            from rich.console import Console
+            from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+            columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
+            bar = stack.enter_context(Progress(*columns, console=Console(stderr=True), transient=True))
+            bar.add_task(label, total=None)
+        bar.tasks[0].total = total or None
+        bar.update(bar.task_ids[0], description=f"{label}: {stage}", completed=done)
+
+    with ExitStack() as stack:
+        yield update

@@ -1,0 +1,145 @@
+"""`indicant simplify`."""
+
+from __future__ import annotations
+
+import os
+import time
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from indicant.cli.console import (
+    Exit,
+    From,
+    IgnoreDontCares,
+    Json,
+    NameColumn,
+    RuleColumn,
+    SheetName,
+    counted,
+    print_json,
+    progress,
+    say,
+    some,
+)
+from indicant.errors import InputError, Place
+from indicant.forms import RuleSet, formats
+from indicant.rewrite import Simplification, simplify_rules
+from indicant.storage.files import STANDARD_STREAM, make_folder
+
+
+class Effort(StrEnum):
+    fast = "fast"
+    normal = "normal"
+    high = "high"
+
+
+def simplify(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Rule sets; - is standard input.")],
+    output: Annotated[
+        str, typer.Option("--output", "-o", metavar="PATH", help="The output file; for several inputs, a folder.")
+    ] = STANDARD_STREAM,
+    source_format: From = None,
+    to: Annotated[str | None, typer.Option(metavar="FORMAT", help="The output's format.")] = None,
+    share: Annotated[bool, typer.Option("--share", help="Factor what recurs into @k entries.")] = False,
+    effort: Annotated[Effort, typer.Option(help="fast applies the laws alone.")] = Effort.normal,
+    check: Annotated[bool, typer.Option("--check", help="Write nothing; exit 1 if a rule would shrink.")] = False,
+    ignore_dont_cares: IgnoreDontCares = False,
+    sheet: SheetName = None,
+    name_column: NameColumn = None,
+    rule_column: RuleColumn = None,
+    as_json: Json = False,
+) -> None:
+    """Make rules smaller, and prove each change."""
+    into_folder = output != STANDARD_STREAM and (
+        len(files) > 1 or os.path.isdir(output) or output.endswith(("/", os.sep))
+    )
+    if len(files) > 1 and not into_folder and not check:
+        raise InputError("several files need a folder for their outputs: add -o FOLDER")
+    options = formats.Options(ignore_dont_cares, sheet, name_column, rule_column)
+    targets = _targets(files, output, source_format, to) if into_folder and not check else dict.fromkeys(files, output)
+    status = Exit.DONE
+    for file, target in targets.items():
+        started = time.perf_counter()
+        try:
+            with progress(Path(file).name) as report:
+                rules = formats.read(file, source_format, options)
+                format = formats.output_format(rules.origin.format, STANDARD_STREAM if check else target, to)
+                done = simplify_rules(rules, effort.value, share=share, to=format, progress=report)
+            if into_folder and not check:
+                make_folder(output)
+            if not check and not (as_json and target == STANDARD_STREAM):
+                done.after.write(target, format)
+        except InputError as error:
+            say(f"error: {error}")
+            status = Exit.BAD_INPUT
+            continue
+        seconds = time.perf_counter() - started
+        if as_json:
+            text = {"text": done.after.to_text()} if target == STANDARD_STREAM and not check else {}
+            print_json(_as_json(done, seconds) | text)
+        else:
+            _summarise(done, seconds, check)
+        if check and done.has_shrunk:
+            status = max(status, Exit.NO)
+    raise typer.Exit(status)
+
+
+def _targets(files: list[str], folder: str, source_format: str | None, to: str | None) -> dict[str, str]:
+    """Each output keeps its input's stem. None may land on another output, or on another input."""
+    targets: dict[str, str] = {}
+    claimed = {os.path.realpath(file).casefold(): file for file in files}
+    for file in files:
+        try:
+            format = formats.output_format(formats.format_of(file, source_format), given=to)
+        except InputError:
+            format = "rules"  # the fault is reported in its turn
+        targets[file] = os.path.join(folder, f"{'stdin' if file == STANDARD_STREAM else Path(file).stem}.{format}")
+        if (other := claimed.setdefault(os.path.realpath(targets[file]).casefold(), file)) != file:
+            raise InputError(f"its output, {targets[file]}, would clash with {other}", Place(file))
+    return targets
+
+
+def _as_json(done: Simplification, seconds: float) -> dict[str, Any]:
+    return {
+        "file": done.before.origin.file,
+        "format": done.after.origin.format,
+        "literals_before": done.before.literals,
+        "literals_after": done.after.literals,
+        "complexity_before": done.before.complexity,
+        "complexity_after": done.after.complexity,
+        "rules_changed": sum(report.changed for report in done.reports),
+        "rules_proved": sum(report.proof is not None for report in done.reports),
+        "seconds": round(seconds, 3),
+        "rules": [report._asdict() for report in done.reports],
+    }
+
+
+def _summarise(done: Simplification, seconds: float, check: bool) -> None:
+    before: RuleSet = done.before
+    changed = [report for report in done.reports if report.changed]
+    proved = sum(report.proof is not None for report in changed)
+    named = sum(report.literals_before > 0 or not report.name.startswith("@") for report in done.reports)
+    entries = len(done.after.registry)
+    say(
+        f"{before.origin.file}: {before.literals:,} → {counted(done.after.literals, 'literal')}"
+        f" (complexity {before.complexity:,.10g} → {done.after.complexity:,.10g});"
+        f" {len(changed):,} of {counted(named, 'rule')} {'would change' if check else 'changed'}, {proved:,} proved;"
+        + (f" {counted(entries, 'entry', 'entries')};" if entries else "")
+        + f" {seconds:.2f} s"
+    )
+    for report in changed if check else ():
+        print(
+            f"{before.origin.file}: {report.name}: {report.literals_before} → {counted(report.literals_after, 'literal')}"
+        )
+    for report in changed if before.is_network else ():
+        if report.dropped:
+            say(f"  {report.name} is no longer regulated by {', '.join(report.dropped)}")
+    notes: dict[str, list[str]] = {}
+    for report in done.reports:
+        if report.note:
+            notes.setdefault(report.note, []).append(report.name)
+    for note, names in notes.items():
+        say(f"  best so far, as {note}: {some(names)}")

@@ -1,0 +1,42 @@
+"""The shipped examples."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import NamedTuple
+
+from indicant.errors import InputError, Place
+from indicant.storage.files import StrPath, write_whole
+
+
+class Example(NamedTuple):
+    about: str
+    files: tuple[str, ...]
+    command: str
+
+
+EXAMPLES = {
+    "alarms": Example(
+        "a building's alarm rules, with much to share", ("alarms.rules",), "indicant simplify alarms.rules --share"
+    ),
+}
+
+
+def example_path(file: str) -> Path:
+    """Where a shipped file lies: inside an installed package, or beside the package in a checkout."""
+    package = Path(__file__).parent
+    installed = package / "example_files"
+    return (installed if installed.is_dir() else package.parent / "examples") / file
+
+
+def copy_example(name: str, folder: StrPath = ".") -> Example:
+    """Copy an example's files. A file that is there already with other content is never replaced."""
+    if name not in EXAMPLES:
+        raise InputError(f"there is no example called '{name}'; there are {', '.join(EXAMPLES)}")
+    contents = {Path(folder, file): example_path(file).read_bytes() for file in EXAMPLES[name].files}
+    for target, data in contents.items():
+        if target.exists() and not (target.is_file() and target.read_bytes() == data):
+            raise InputError("this is here already; move it away first", Place(str(target)))
+    for target, data in contents.items():
+        write_whole(target, data)
+    return EXAMPLES[name]

@@ -1,0 +1,127 @@
+"""Rule-set files. Each format is a module with `read` and, unless it is read-only, `write`."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from importlib import import_module
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+from indicant.errors import InputError, Place
+from indicant.forms.ruleset import Origin, RuleSet
+from indicant.forms.statements import Formula
+from indicant.storage.files import STANDARD_STREAM, Encoding, StrPath, decode, display_name, read_bytes, write_whole
+
+
+class Format(NamedTuple):
+    module: str
+    notation: str
+    """An unchanged rule keeps its text between formats of one notation. Read-only formats have none."""
+
+
+FORMATS = {
+    "lof": Format("text", "lof"),
+    "rules": Format("text", "rules"),
+    "bnet": Format("bnet", "bnet"),
+    "csv": Format("sheet", "rules"),
+    "tsv": Format("sheet", "rules"),
+    "blif": Format("blif", "blif"),
+    "pla": Format("pla", ""),
+    "bench": Format("bench", ""),
+}
+
+
+class Options(NamedTuple):
+    """How to read a file. Each format ignores the options that are not its own."""
+
+    ignore_dont_cares: bool = False
+    """Read a PLA's don't-cares as 0."""
+    sheet: str | None = None
+    name_column: str | None = None
+    rule_column: str | None = None
+
+
+def _module(format: str) -> Any:
+    return import_module(f"{__name__}.{FORMATS[format].module}")
+
+
+def _known(format: str) -> str:
+    name = format.lower().removeprefix(".")
+    if name not in FORMATS:
+        raise InputError(f"unknown format '{format}'; the formats are {', '.join(FORMATS)}")
+    return name
+
+
+def has_known_extension(path: StrPath) -> bool:
+    return PurePath(path).suffix.lower()[1:] in FORMATS
+
+
+def format_of(path: StrPath, given: str | None = None, option: str = "--from") -> str:
+    """The format that was asked for, or else the one that the file's extension names."""
+    if given:
+        return _known(given)
+    suffix = PurePath(path).suffix
+    if not has_known_extension(path):
+        cause = f"unknown extension '{suffix}'" if suffix else "there is no extension to tell the format by"
+        raise InputError(f"{cause}; name the format with {option}: {', '.join(FORMATS)}", Place(display_name(path)))
+    return suffix.lower()[1:]
+
+
+def output_format(source: str, path: StrPath = STANDARD_STREAM, given: str | None = None) -> str:
+    """The format that was asked for, or that the extension names, or else the input's if it can be written."""
+    if given or PurePath(path).suffix:
+        format = format_of(path, given, "--to")
+        if not FORMATS[format].notation:
+            raise InputError(f"the {format} format is read-only; write rules or blif instead")
+        return format
+    return source if FORMATS[source].notation else "rules"
+
+
+def read(path: StrPath, format: str | None, options: Options) -> RuleSet:
+    format = format_of(path, format)
+    return load(read_bytes(path), display_name(path), format, options)
+
+
+def load(data: bytes, file: str, format: str, options: Options) -> RuleSet:
+    format = _known(format)
+    rules: RuleSet = _module(format).read(data, Origin(format, file), options)
+    return rules
+
+
+def without_foreign_text(rules: RuleSet, format: str) -> RuleSet:
+    """The same rules, sized by their forms wherever a file of `format` could not keep their text."""
+    if format == rules.origin.format:
+        return rules
+    notation = FORMATS[format].notation
+    statements = (
+        replace(s, source=s.source._replace(notation=""))
+        if isinstance(s, Formula) and s.source and s.source.notation not in (notation, "")
+        else s
+        for s in rules.statements
+    )
+    return RuleSet.of(statements, rules.origin._replace(encoding=Encoding()))
+
+
+def convert(rules: RuleSet, format: str) -> RuleSet:
+    """The same rules as a file of `format` would hold them.
+
+    Raises:
+        InputError: the format cannot hold them.
+    """
+    converted = without_foreign_text(rules, format)
+    if hasattr(module := _module(format), "fit"):
+        converted = module.fit(converted)
+    return RuleSet.of(converted.statements, converted.origin._replace(format=format))
+
+
+def dump(rules: RuleSet, format: str) -> bytes:
+    data: bytes = _module(format).write(convert(rules, format))
+    return data
+
+
+def to_text(rules: RuleSet, format: str | None) -> str:
+    return decode(dump(rules, output_format(rules.origin.format, given=format)), "")[0]
+
+
+def write(rules: RuleSet, path: StrPath, format: str | None) -> None:
+    write_whole(path, dump(rules, output_format(rules.origin.format, path, format)))

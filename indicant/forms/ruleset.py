@@ -1,0 +1,201 @@
+"""A set of named rules, with its registry, assumptions and comments."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from indicant.errors import InputError, raise_all
+from indicant.forms.form import ATOM, REENTRY, Form, atom, reentry, walk
+from indicant.forms.parsing import blank_comments, read
+from indicant.forms.printing import leaf_text
+from indicant.forms.registry import Registry, on_cycles
+from indicant.forms.statements import Assumption, Formula, Integers, Rule, Source, Statement
+from indicant.forms.variables import subject, type_of
+from indicant.storage.files import Encoding, StrPath
+
+if TYPE_CHECKING:
+    from indicant.forms.formats.sheet import Sheet
+
+
+class Origin(NamedTuple):
+    """What a rule set remembers of its file besides the statements."""
+
+    format: str = "rules"
+    file: str = ""
+    encoding: Encoding = Encoding()
+    inputs: tuple[str, ...] = ()
+    """Declared inputs, or all the nodes of a Boolean network. They survive even when no rule needs them."""
+    outputs: tuple[str, ...] = ()
+    model: str = ""
+    sheet: Sheet | None = None
+
+
+class RuleSet(Mapping[str, Form]):
+    """An immutable mapping from the names of rules to their forms. Text is read in the infix notation.
+
+    >>> rules = RuleSet({"alarm": "smoke & !test_mode"})
+    >>> rules["alarm"], rules.literals
+    (parse('((smoke) test_mode)'), 2)
+    """
+
+    statements: tuple[Statement, ...]
+    origin: Origin
+
+    def __init__(
+        self,
+        rules: Mapping[str, Form | str] | None = None,
+        registry: Mapping[str, Form | str] | None = None,
+        assumptions: Iterable[Form | str] = (),
+        integers: Iterable[str] = (),
+    ) -> None:
+        whole = tuple(integers)
+        self.statements = (
+            *([Integers(whole)] if whole else []),
+            *(Assumption(**_formula(given)) for given in assumptions),
+            *(Rule(head=reentry(key), **_formula(given)) for key, given in (registry or {}).items()),
+            *(Rule(head=atom(name), **_formula(given)) for name, given in (rules or {}).items()),
+        )
+        self.origin = Origin()
+        raise_all(self.faults())
+
+    @classmethod
+    def of(cls, statements: Iterable[Statement], origin: Origin) -> RuleSet:
+        """A rule set of ready statements, unchecked: see `faults`."""
+        rules = cls.__new__(cls)
+        rules.statements, rules.origin = tuple(statements), origin
+        return rules
+
+    @classmethod
+    def read(cls, path: StrPath, format: str | None = None, **options: Any) -> RuleSet:
+        """Read a file, whose extension gives the format unless `format` does. For options see `formats.Options`."""
+        from indicant.forms import formats
+
+        return formats.read(path, format, formats.Options(**options))
+
+    @classmethod
+    def parse(cls, text: str, format: str = "rules", **options: Any) -> RuleSet:
+        """Read the text of a file."""
+        from indicant.forms import formats
+
+        return formats.load(text.encode(), "", format, formats.Options(**options))
+
+    def write(self, path: StrPath, format: str | None = None) -> None:
+        """Write a file, whole or not at all."""
+        from indicant.forms import formats
+
+        formats.write(self, path, format)
+
+    def to_text(self, format: str | None = None) -> str:
+        """The text of a file, by default in the format that the rules were read from."""
+        from indicant.forms import formats
+
+        return formats.to_text(self, format)
+
+    def __getitem__(self, name: str) -> Form:
+        return self._forms[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._forms)
+
+    def __len__(self) -> int:
+        return len(self._forms)
+
+    def __str__(self) -> str:
+        return self.to_text("lof" if self.origin.format == "lof" else "rules")
+
+    def __repr__(self) -> str:
+        return f"<RuleSet of {len(self)} rules and {len(self.registry)} entries, {self.literals} literals>"
+
+    @cached_property
+    def _forms(self) -> dict[str, Form]:
+        return {rule.name: rule.form for rule in self.rules if not rule.is_entry}
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        """The rules and registry entries, in order."""
+        return [statement for statement in self.statements if isinstance(statement, Rule)]
+
+    @cached_property
+    def definitions(self) -> dict[Form, Form]:
+        return {rule.head: rule.form for rule in self.rules}
+
+    @cached_property
+    def registry(self) -> Registry:
+        return Registry({rule.name: rule.form for rule in self.rules if rule.is_entry})
+
+    @cached_property
+    def assumptions(self) -> list[Assumption]:
+        return [statement for statement in self.statements if isinstance(statement, Assumption)]
+
+    @cached_property
+    def integers(self) -> frozenset[str]:
+        return frozenset(name for s in self.statements if isinstance(s, Integers) for name in s.names)
+
+    @cached_property
+    def leaves(self) -> list[Form]:
+        """Every distinct atom and reference of the rules and assumptions."""
+        return [node for node in walk(*(s.form for s in self.statements if isinstance(s, Formula))) if node.name]
+
+    @property
+    def literals(self) -> int:
+        return sum(rule.size.literals for rule in self.rules)
+
+    @property
+    def complexity(self) -> float:
+        return sum(rule.form.complexity for rule in self.rules)
+
+    @property
+    def is_network(self) -> bool:
+        return self.origin.format == "bnet"
+
+    @property
+    def is_circuit(self) -> bool:
+        return self.origin.format in ("blif", "bench")
+
+    @cached_property
+    def state(self) -> set[Form]:
+        """The names that stand for a current value, not for their rule: those on a cycle, and a network's nodes."""
+        held = {reentry(key) for key in self.registry.state}
+        if self.is_network:
+            return held | {head for head in self.definitions if head.kind is ATOM}
+        if not any(leaf.kind is ATOM and leaf in self.definitions for leaf in self.leaves):
+            return held
+        # A cycle through a state entry is already broken there, and one through an abbreviation is broken at a name.
+        looping = on_cycles({head: form for head, form in self.definitions.items() if head not in held})
+        return held | {head for head in looping if head.kind is ATOM}
+
+    def faults(self) -> list[InputError]:
+        """Duplicate names, undefined references, and variables that are used as two types."""
+        faults: list[InputError] = []
+        first: dict[Form, Rule] = {}
+        for rule in self.rules:
+            if (earlier := first.setdefault(rule.head, rule)) is not rule:
+                cause = f"duplicate name: {leaf_text(rule.head)} is already defined on line {earlier.place.line}"
+                faults.append(InputError(cause, rule.place._replace(column=1)))
+        if not self.integers and not any(leaf.kind is REENTRY or leaf.condition for leaf in self.leaves):
+            return faults
+        uses = dict.fromkeys(self, "a rule") | dict.fromkeys(self.integers, "a number, by its declaration")
+        for statement in self.statements:
+            for leaf in statement.form.leaves if isinstance(statement, Formula) else ():
+                assert isinstance(statement, Formula)
+                if leaf.kind is REENTRY:
+                    if leaf not in first:
+                        faults.append(InputError(f"{leaf_text(leaf)} is not defined", statement.place_of(leaf)))
+                elif kind := type_of(leaf):
+                    use = f"a {kind}"
+                    where = f" on line {statement.place.line}" if statement.place.line else ""
+                    known = uses.setdefault(subject(leaf), use + where)
+                    if not known.replace("a rule", "a truth value").startswith(use):
+                        cause = f"{subject(leaf)} is used as two types: {use} here, and {known}"
+                        faults.append(InputError(cause, statement.place_of(leaf)))
+        return faults
+
+
+def _formula(given: Form | str) -> dict[str, Any]:
+    if isinstance(given, Form):
+        return {"form": given}
+    text = blank_comments(given)[0].strip()
+    written = read(text, "rules")
+    return {"form": written.form, "source": Source("rules", written, text)}

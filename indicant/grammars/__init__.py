@@ -1,0 +1,26 @@
+"""Every Lark grammar of the product, and the one way to load them."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from lark import Lark
+
+_FOLDER = Path(__file__).parent
+
+
+def load(name: str, builder: object) -> Lark:
+    """An LALR parser for `name`.lark that calls `builder`'s methods as it reduces, so that no tree is built."""
+    from lark import Lark
+
+    text = (_FOLDER / f"{name}.lark").read_text(encoding="utf-8")
+    return Lark(text, parser="lalr", lexer="basic", transformer=builder, import_paths=[str(_FOLDER)])
+
+
+def syntax_error() -> type[Exception]:
+    """What a parser raises. A function, so that Lark is imported only when something is parsed."""
+    from lark import UnexpectedInput
+
+    return UnexpectedInput

@@ -1,0 +1,20 @@
+"""Rewriting: laws, minimising, sharing and proof."""
+
+from indicant.rewrite.engine import normalise
+from indicant.rewrite.equivalence import compare, counterexample, equivalent
+from indicant.rewrite.laws import Law, built_in_laws, parse_laws, read_laws
+from indicant.rewrite.simplification import Simplification, simplify, simplify_rules
+
+__all__ = [
+    "Law",
+    "Simplification",
+    "built_in_laws",
+    "compare",
+    "counterexample",
+    "equivalent",
+    "normalise",
+    "parse_laws",
+    "read_laws",
+    "simplify",
+    "simplify_rules",
+]

@@ -1,0 +1,139 @@
+"""Whether two forms, or two rule sets, say the same."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Literal, NamedTuple
+
+from indicant.errors import InputError, Undecided
+from indicant.forms.form import ATOM, MARK, VOID, Form, atom, conjunction, substitute, walk
+from indicant.forms.printing import leaf_text
+from indicant.forms.registry import expansion
+from indicant.forms.ruleset import RuleSet
+from indicant.forms.variables import refuse_mixed_types
+from indicant.rewrite.facts import Assumptions
+from indicant.rewrite.proof import Claim, Counterexample, check_claims
+
+Status = Literal["equivalent", "different", "undecided", "only in first", "only in second"]
+
+
+class Finding(NamedTuple):
+    """How the two rules of one name compare."""
+
+    name: str
+    status: Status
+    method: str = ""
+    counterexample: Counterexample | None = None
+
+
+class Meaning:
+    """A rule set's forms over its inputs and state alone: abbreviations, and names of other rules, are inlined."""
+
+    def __init__(self, rules: RuleSet, state: Collection[Form] | None = None) -> None:
+        self.rules = rules
+        state = rules.state if state is None else state
+        mentioned = set(rules.leaves)
+        inlined = {head: form for head, form in rules.definitions.items() if head in mentioned and head not in state}
+        self.is_flat = not inlined
+        self._replacements = expansion(inlined)
+        self.assumed = [self(assumption.form) for assumption in rules.assumptions]
+        self.assumptions = Assumptions(self.assumed)
+
+    def __call__(self, form: Form) -> Form:
+        return form if self.is_flat else substitute(form, self._replacements)
+
+    def refuse_contradiction(self) -> None:
+        """Raise an InputError that lists some assumptions that cannot all hold, if there are such."""
+
+        def contradict(indices: list[int]) -> bool:
+            claim = Claim(conjunction([self.assumed[i] for i in indices]), VOID)
+            return check_claims([claim], self.rules.integers)[0].holds is True
+
+        core = list(range(len(self.assumed)))
+        if not core or not contradict(core):
+            return
+        stride = len(core)
+        while stride := stride // 2:  # drop whole stretches first, since most assumptions have no part in it
+            for start in reversed(range(0, len(core), stride)):
+                if contradict(fewer := core[:start] + core[start + stride :]):
+                    core = fewer
+        *earlier, last = (self.rules.assumptions[i] for i in core)
+        cause = "contradictory assumptions: this one " + (
+            "cannot hold with those below" if earlier else "can never hold"
+        )
+        raise InputError(cause, last.place, [InputError("assumed here", each.place) for each in earlier])
+
+
+def compare(first: RuleSet, second: RuleSet) -> list[Finding]:
+    """Compare two rule sets name by name, under the first's assumptions and on its care set.
+
+    Entries that are state are compared by their next-state functions. Abbreviations only count through their uses.
+    """
+    refuse_mixed_types([*first.leaves, *second.leaves])
+    state = first.state | second.state
+    if first.is_network or second.is_network:
+        state |= {head for rules in (first, second) for head in rules.definitions if head.kind is ATOM}
+    one, other = Meaning(first, state), Meaning(second, state)
+    one.refuse_contradiction()
+    cares = {rule.head: rule.care for rule in first.rules}
+    heads = [head for head in first.definitions | second.definitions if head.kind is ATOM or head in state]
+    # A network's input, which has no rule, keeps its value.
+    lefts, rights = (
+        {atom(name): atom(name) for name in rules.origin.inputs if rules.is_network} | rules.definitions
+        for rules in (first, second)
+    )
+    claims = {}
+    for head in heads:
+        if head in lefts and head in rights:
+            left, right, care = one(lefts[head]), other(rights[head]), cares.get(head, MARK)
+            assumed = [] if left is right else one.assumptions.bearing_on([left, right])
+            claims[head] = Claim(left, right, conjunction([care, *assumed]) if assumed else care)
+    verdicts = dict(
+        zip(
+            claims,
+            check_claims(list(claims.values()), first.integers, not (one.is_flat and other.is_flat)),
+            strict=True,
+        )
+    )
+    statuses: dict[bool | None, Status] = {True: "equivalent", False: "different", None: "undecided"}
+    findings = []
+    for head in heads:
+        name = head.name if head.kind is ATOM else leaf_text(head)
+        if head in verdicts:
+            findings.append(Finding(name, statuses[verdicts[head].holds], *verdicts[head][1:]))
+        else:
+            findings.append(Finding(name, "only in first" if head in lefts else "only in second"))
+    return findings
+
+
+def counterexample(left: Form, right: Form) -> Counterexample | None:
+    """Values on which two forms differ, or None if there are none. References count as free variables.
+
+    Raises:
+        Undecided: the budget ran out.
+    """
+    refuse_mixed_types(walk(left, right))
+    (verdict,) = check_claims([Claim(left, right)])
+    if verdict.holds is None:
+        raise Undecided("the budget ran out before the forms were proved equal or different")
+    return verdict.counterexample
+
+
+def equivalent(first: Form | RuleSet, second: Form | RuleSet) -> bool:
+    """Whether two forms are equal for all values, or two rule sets are, name by name.
+
+    >>> from indicant import parse
+    >>> equivalent(parse("((a) b) a"), parse("a"))
+    True
+
+    Raises:
+        Undecided: no difference was found, but the budget ran out.
+    """
+    if isinstance(first, Form) and isinstance(second, Form):
+        return counterexample(first, second) is None
+    if not (isinstance(first, RuleSet) and isinstance(second, RuleSet)):
+        raise TypeError("equivalent() compares two forms or two rule sets; read text with parse() first")
+    statuses = {finding.status for finding in compare(first, second)} - {"equivalent"}
+    if statuses == {"undecided"}:
+        raise Undecided("the budget ran out before every rule was decided")
+    return not statuses

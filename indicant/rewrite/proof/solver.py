@@ -1,0 +1,95 @@
+"""Forms in an incremental SAT solver."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterable, Sequence
+from typing import Any, Self
+
+from indicant.errors import Undecided
+from indicant.forms.evaluation import fold
+from indicant.forms.form import CALL, CROSS, MARK, VOID, Form, walk
+
+_SWEEP_PATTERNS = 4096
+_SWEEP_CONFLICTS = 300
+
+
+class FormSolver:
+    """Answers questions about plain Boolean forms with CaDiCaL, within one budget of conflicts."""
+
+    def __init__(self, conflicts: int) -> None:
+        from pysat.solvers import Solver
+
+        self.solver: Any = Solver(name="cadical153", bootstrap_with=[[1]])
+        self.conflicts = conflicts
+        self.literals: dict[Form, int] = {MARK: 1, VOID: -1}
+        self._gates: dict[frozenset[int], int] = {}
+        self._count = 1
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.solver.delete()
+
+    def literal(self, form: Form) -> int:
+        """The solver's literal for a form (Tseitin's encoding)."""
+        literals = self.literals
+        for node in () if form in literals else walk(form, known=literals):
+            if node.kind is CROSS:
+                literals[node] = -literals[node.parts[0]]
+                continue
+            key = frozenset([literals[part] for part in node.parts])
+            if key not in self._gates or node.kind is not CALL:
+                self._gates[key] = self._count = gate = self._count + 1
+                if node.kind is CALL:
+                    self.solver.append_formula([[-gate, *key], *([gate, -part] for part in key)])
+            literals[node] = self._gates[key]
+        return literals[form]
+
+    def require(self, form: Form) -> None:
+        self.solver.add_clause([self.literal(form)])
+
+    def possible(self, literals: Sequence[int], conflicts: int | None = None) -> bool:
+        """Whether the literals can hold together.
+
+        Raises:
+            Undecided: the budget ran out, or this question's share of it.
+        """
+        before = self.solver.accum_stats()["conflicts"]
+        # A question that needs next to no search is still answered once the budget is gone.
+        self.solver.conf_budget(max(10, min(self.conflicts, conflicts or self.conflicts)))
+        answer: bool | None = self.solver.solve_limited(literals)
+        self.conflicts -= self.solver.accum_stats()["conflicts"] - before
+        if answer is None:
+            raise Undecided("the SAT solver ran out of its budget")
+        return answer
+
+    def model(self, leaves: Iterable[Form]) -> dict[Form, bool]:
+        """The values that the last possible question found."""
+        values = self.solver.get_model()
+        numbers = ((leaf, self.literals.get(leaf, 0)) for leaf in leaves)
+        return {leaf: 0 < number <= len(values) and values[number - 1] > 0 for leaf, number in numbers}
+
+    def sweep(self, forms: Sequence[Form]) -> None:
+        """Prove subforms equal from the inputs up, which leaves little to prove of two similar circuits."""
+        generator = random.Random(0)
+        true = (1 << _SWEEP_PATTERNS) - 1
+        signatures: dict[Form, int] = {}
+        fold(forms, lambda leaf: generator.getrandbits(_SWEEP_PATTERNS), true, signatures)
+        seen: dict[int, int] = {}
+        reserve = self.conflicts // 2
+        for node, signature in signatures.items():
+            if node.kind is CROSS or signature in (0, true) or self.conflicts < reserve:
+                continue
+            sign = -1 if signature & 1 else 1
+            own = sign * self.literal(node)
+            twin = seen.setdefault(signature ^ true if signature & 1 else signature, own)
+            if twin != own and node.parts:
+                self.conflicts -= 1 + (self._count >> 8)
+                try:
+                    if not any(self.possible(case, _SWEEP_CONFLICTS) for case in ([own, -twin], [-own, twin])):
+                        self.solver.append_formula([[own, -twin], [-own, twin]])
+                        self.literals[node] = sign * twin
+                except Undecided:
+                    continue

@@ -1,0 +1,86 @@
+"""Whole files in, whole files out."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from indicant.errors import InputError, Place
+
+StrPath = str | os.PathLike[str]
+STANDARD_STREAM = "-"
+
+
+class Encoding(NamedTuple):
+    """How a text file was saved, so that it can be saved the same way again."""
+
+    codec: str = "utf-8"
+    newline: str = "\n"
+
+    def encode(self, text: str) -> bytes:
+        return text.replace("\n", self.newline).encode(self.codec)
+
+
+def display_name(path: StrPath) -> str:
+    return "<stdin>" if path == STANDARD_STREAM else os.fspath(path)
+
+
+def read_bytes(path: StrPath) -> bytes:
+    """The content of a file, or of standard input for `-`."""
+    try:
+        return sys.stdin.buffer.read() if path == STANDARD_STREAM else Path(path).read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read: {error.strerror}", Place(display_name(path))) from None
+
+
+def decode(data: bytes, file: str) -> tuple[str, Encoding]:
+    """Unicode text with `\\n` line ends, and how it was saved."""
+    codec = json.detect_encoding(data)
+    try:
+        text = data.decode(codec)
+    except UnicodeDecodeError as error:
+        place = Place(file, data.count(b"\n", 0, error.start) + 1, error.start - data.rfind(b"\n", 0, error.start))
+        raise InputError("this is not UTF-8 text; save the file as UTF-8", place) from None
+    return text.replace("\r\n", "\n").replace("\r", "\n"), Encoding(codec, "\r\n" if "\r\n" in text else "\n")
+
+
+def read_text(path: StrPath) -> str:
+    return decode(read_bytes(path), display_name(path))[0]
+
+
+def write_whole(path: StrPath, data: bytes) -> None:
+    """Replace the file at `path` with `data`, or leave it as it was. `-` is standard output."""
+    if path == STANDARD_STREAM:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+        return
+    target = Path(os.path.realpath(path))  # write through a link, not over it
+    draft = target.parent / f".indicant-{os.urandom(6).hex()}.tmp"
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):  # a device or pipe must not be replaced
+            Path(path).write_bytes(data)
+            return
+        try:
+            with draft.open("xb") as file:
+                if target.exists():
+                    shutil.copymode(target, draft)
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write: {error.strerror}", Place(os.fspath(path))) from None
+
+
+def make_folder(path: StrPath) -> None:
+    try:
+        os.makedirs(path, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make this folder: {error.strerror}", Place(os.fspath(path))) from None
