@@ -92,7 +92,8 @@ def nested_rule(generator, names, count):
     if count == 1:
         return generator.choice(["", "", "!"]) + generator.choice(names)
     left = generator.randint(1, count - 1)
-    return f"({nested_rule(generator, names, left)} {generator.choice('&|')} {nested_rule(generator, names, count - left)})"
+    operands = nested_rule(generator, names, left), nested_rule(generator, names, count - left)
+    return f"({generator.choice([' & ', ' | ']).join(operands)})"
 
 
 def unseen(work):

@@ -5,31 +5,31 @@ from __future__ import annotations
 import gc
 import io
 import sys
-from typing import Annotated
+from importlib import import_module
 
-import typer
+import click
 
 from indicant import __version__
-from indicant.cli import equiv, examples, simplify
 from indicant.cli.console import Exit
 from indicant.errors import InputError, Undecided
 
-app = typer.Typer(
-    help="Make rules smaller, and prove it.",
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    no_args_is_help=True,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (simplify.simplify, equiv.equiv, examples.examples):
-    app.command()(command)
+COMMANDS = ("simplify", "equiv", "examples")
 
 
-@app.callback(invoke_without_command=True)
-def _start(version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False) -> None:
-    if version:
-        print(f"indicant {__version__}")
-        raise typer.Exit
+class _Commands(click.Group):
+    """Imports a command's module, and so its libraries, only when that command is wanted."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, message="indicant %(version)s")
+def app() -> None:
+    """Make rules smaller, and prove it."""
 
 
 def main() -> None:
@@ -39,7 +39,13 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        app(prog_name="indicant")
+        sys.exit(app(prog_name="indicant", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+        sys.exit(Exit.BAD_INPUT)
+    except click.Abort:
+        print("interrupted", file=sys.stderr)
+        sys.exit(Exit.INTERRUPTED)
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(Exit.BAD_INPUT)

@@ -1,4 +1,4 @@
-"""What every command shares: exit statuses, options, summaries and progress."""
+"""What every command shares: exit statuses, JSON, summaries and progress."""
 
 from __future__ import annotations
 
@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from decimal import Decimal
 from enum import IntEnum
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 _QUIET_SECONDS = 0.5
 
@@ -21,16 +21,10 @@ class Exit(IntEnum):
     NO = 1
     BAD_INPUT = 2
     UNDECIDED = 3
+    INTERRUPTED = 130
 
 
-Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-From = Annotated[
-    str | None, typer.Option("--from", metavar="FORMAT", help="The input's format, in place of its extension.")
-]
-IgnoreDontCares = Annotated[bool, typer.Option("--ignore-dont-cares", help="Read a PLA's don't-cares as 0.")]
-SheetName = Annotated[str | None, typer.Option("--sheet", metavar="NAME", help="The worksheet that holds the rules.")]
-NameColumn = Annotated[str | None, typer.Option("--name-column", metavar="HEADER", help="A sheet's column of names.")]
-RuleColumn = Annotated[str | None, typer.Option("--rule-column", metavar="HEADER", help="A sheet's column of rules.")]
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 
 def say(text: str) -> None:

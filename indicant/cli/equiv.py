@@ -3,42 +3,29 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import Annotated
 
-import typer
+import click
 
-from indicant.cli.console import (
-    Exit,
-    From,
-    IgnoreDontCares,
-    Json,
-    NameColumn,
-    RuleColumn,
-    SheetName,
-    counted,
-    print_json,
-    say,
-)
+from indicant.cli.console import Exit, counted, json_option, print_json, say
+from indicant.cli.reading import Reader, reads_rules
 from indicant.forms import formats
 from indicant.rewrite import compare
 
 
-def equiv(
-    first: Annotated[str, typer.Argument(metavar="A", help="Its assumptions and care set apply.")],
-    second: Annotated[str, typer.Argument(metavar="B")],
-    source_format: From = None,
-    ignore_dont_cares: IgnoreDontCares = False,
-    sheet: SheetName = None,
-    name_column: NameColumn = None,
-    rule_column: RuleColumn = None,
-    as_json: Json = False,
-) -> None:
-    """Compare two rule sets by rule name, with a counterexample for each difference."""
-    options = formats.Options(ignore_dont_cares, sheet, name_column, rule_column)
+@click.command("equiv")
+@click.argument("first", metavar="A", type=click.Path(allow_dash=True))
+@click.argument("second", metavar="B", type=click.Path(allow_dash=True))
+@reads_rules
+@json_option
+def command(first: str, second: str, read: Reader, as_json: bool) -> Exit:
+    """Compare two rule sets by rule name.
+
+    Each difference gets a counterexample. A's assumptions and don't-cares apply.
+    """
     # Beside a file whose extension tells its format, --from is for the other one.
     is_told = [formats.has_known_extension(path) for path in (first, second)]
     one, other = (
-        formats.read(path, None if told and not all(is_told) else source_format, options)
+        formats.read(path, None if told and not all(is_told) else read.format, read.options)
         for path, told in zip((first, second), is_told, strict=True)
     )
     findings = compare(one, other)
@@ -52,7 +39,7 @@ def equiv(
             for name, verdict, method, case in findings
         ]
         print_json({"equivalent": None if status is Exit.UNDECIDED else status is Exit.DONE, "rules": rules})
-        raise typer.Exit(status)
+        return status
     wording = {
         "only in first": f"only in {one.origin.file}",
         "only in second": f"only in {other.origin.file}",
@@ -63,4 +50,4 @@ def equiv(
             print(f"{finding.name}: {wording.get(finding.status) or f'differs for {finding.counterexample}'}")
     print("equivalent" if status is Exit.DONE else "undecided" if status is Exit.UNDECIDED else "not equivalent")
     say(f"{counted(len(findings), 'rule')}: " + ", ".join(f"{n:,} {verdict}" for verdict, n in counts.items()))
-    raise typer.Exit(status)
+    return status

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Annotated
+import click
 
-import typer
-
-from indicant.cli.console import Json, print_json, say
+from indicant.cli.console import json_option, print_json, say
 from indicant.examples import EXAMPLES, copy_example
 
 
-def examples(
-    name: Annotated[str | None, typer.Argument(help="The example to copy into this folder.")] = None,
-    as_json: Json = False,
-) -> None:
+@click.command("examples")
+@click.argument("name", required=False)
+@json_option
+def command(name: str | None, as_json: bool) -> None:
     """List the shipped examples, or copy one here and show its command."""
     shown = {name: copy_example(name)} if name else EXAMPLES
     if as_json:

@@ -4,70 +4,49 @@ from __future__ import annotations
 
 import os
 import time
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any, get_args
 
-import typer
+import click
 
-from indicant.cli.console import (
-    Exit,
-    From,
-    IgnoreDontCares,
-    Json,
-    NameColumn,
-    RuleColumn,
-    SheetName,
-    counted,
-    print_json,
-    progress,
-    say,
-    some,
-)
+from indicant.cli.console import Exit, counted, json_option, print_json, progress, say, some
+from indicant.cli.reading import Reader, reads_rules
 from indicant.errors import InputError, Place
 from indicant.forms import RuleSet, formats
 from indicant.rewrite import Simplification, simplify_rules
+from indicant.rewrite.budget import Effort
 from indicant.storage.files import STANDARD_STREAM, make_folder
 
 
-class Effort(StrEnum):
-    fast = "fast"
-    normal = "normal"
-    high = "high"
-
-
-def simplify(
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Rule sets; - is standard input.")],
-    output: Annotated[
-        str, typer.Option("--output", "-o", metavar="PATH", help="The output file; for several inputs, a folder.")
-    ] = STANDARD_STREAM,
-    source_format: From = None,
-    to: Annotated[str | None, typer.Option(metavar="FORMAT", help="The output's format.")] = None,
-    share: Annotated[bool, typer.Option("--share", help="Factor what recurs into @k entries.")] = False,
-    effort: Annotated[Effort, typer.Option(help="fast applies the laws alone.")] = Effort.normal,
-    check: Annotated[bool, typer.Option("--check", help="Write nothing; exit 1 if a rule would shrink.")] = False,
-    ignore_dont_cares: IgnoreDontCares = False,
-    sheet: SheetName = None,
-    name_column: NameColumn = None,
-    rule_column: RuleColumn = None,
-    as_json: Json = False,
-) -> None:
+@click.command("simplify")
+@click.argument("files", nargs=-1, required=True, type=click.Path(allow_dash=True, readable=False))
+@click.option(
+    "-o", "--output", default=STANDARD_STREAM, type=click.Path(), help="The output; for several inputs, a folder."
+)
+@click.option("--to", metavar="FORMAT", help="The output's format.")
+@click.option("--share", is_flag=True, help="Factor what recurs into @k entries.")
+@click.option("--effort", type=click.Choice(get_args(Effort)), default="normal", help="fast applies the laws alone.")
+@click.option("--check", is_flag=True, help="Write nothing; exit 1 if a rule would shrink.")
+@reads_rules
+@json_option
+def command(
+    files: list[str], output: str, to: str | None, share: bool, effort: Effort, check: bool, read: Reader, as_json: bool
+) -> Exit:
     """Make rules smaller, and prove each change."""
     into_folder = output != STANDARD_STREAM and (
         len(files) > 1 or os.path.isdir(output) or output.endswith(("/", os.sep))
     )
     if len(files) > 1 and not into_folder and not check:
         raise InputError("several files need a folder for their outputs: add -o FOLDER")
-    options = formats.Options(ignore_dont_cares, sheet, name_column, rule_column)
-    targets = _targets(files, output, source_format, to) if into_folder and not check else dict.fromkeys(files, output)
+    targets = _targets(files, output, read.format, to) if into_folder and not check else dict.fromkeys(files, output)
     status = Exit.DONE
     for file, target in targets.items():
         started = time.perf_counter()
         try:
             with progress(Path(file).name) as report:
-                rules = formats.read(file, source_format, options)
+                rules = read(file)
                 format = formats.output_format(rules.origin.format, STANDARD_STREAM if check else target, to)
-                done = simplify_rules(rules, effort.value, share=share, to=format, progress=report)
+                done = simplify_rules(rules, effort, share=share, to=format, progress=report)
             if into_folder and not check:
                 make_folder(output)
             if not check and not (as_json and target == STANDARD_STREAM):
@@ -84,7 +63,7 @@ def simplify(
             _summarise(done, seconds, check)
         if check and done.has_shrunk:
             status = max(status, Exit.NO)
-    raise typer.Exit(status)
+    return status
 
 
 def _targets(files: list[str], folder: str, source_format: str | None, to: str | None) -> dict[str, str]:
@@ -131,9 +110,8 @@ def _summarise(done: Simplification, seconds: float, check: bool) -> None:
         + f" {seconds:.2f} s"
     )
     for report in changed if check else ():
-        print(
-            f"{before.origin.file}: {report.name}: {report.literals_before} → {counted(report.literals_after, 'literal')}"
-        )
+        after = counted(report.literals_after, "literal")
+        print(f"{before.origin.file}: {report.name}: {report.literals_before} → {after}")
     for report in changed if before.is_network else ():
         if report.dropped:
             say(f"  {report.name} is no longer regulated by {', '.join(report.dropped)}")

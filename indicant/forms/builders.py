@@ -185,7 +185,7 @@ class InfixBuilder(Builder):
         subject, denial, word, listed = parts
         self.spelling["in"] = word.value
         relation = "in" if denial is None else "not in"
-        members = listed.parts if listed.type == "sequence" else [listed if listed.type == "group" else None]
+        members: list[Any] = listed.parts if listed.type == "sequence" else [listed if listed.type == "group" else None]
         constants = [self._constant(member) for member in members]
         name = _variable(subject)
         if not name or None in constants:

@@ -14,7 +14,9 @@ from indicant.forms.form import MARK, Form, call, cross
 from indicant.forms.names import KEYWORDS, QUOTED, STRING
 
 if TYPE_CHECKING:
-    from lark import Lark, Token
+    from lark import Lark
+
+    from indicant.grammars.lexer import Word
 
 NOTATIONS = ("lof", "rules")
 _USE_RULES = "belongs to the infix notation (rules), but this is read as Laws of Form (lof)"
@@ -42,8 +44,8 @@ class _LofBuilder(Builder):
         return self.named(item)
 
     @staticmethod
-    def _condition(token: Token) -> Form:
-        start = (token.start_pos or 0) + 1
+    def _condition(token: Word) -> Form:
+        start = token.start_pos + 1
         try:
             form = read(token[1:-1], "rules").form
         except InputError as error:

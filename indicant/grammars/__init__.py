@@ -15,8 +15,10 @@ def load(name: str, builder: object) -> Lark:
     """An LALR parser for `name`.lark that calls `builder`'s methods as it reduces, so that no tree is built."""
     from lark import Lark
 
+    from indicant.grammars.lexer import OffsetLexer
+
     text = (_FOLDER / f"{name}.lark").read_text(encoding="utf-8")
-    return Lark(text, parser="lalr", lexer="basic", transformer=builder, import_paths=[str(_FOLDER)])
+    return Lark(text, parser="lalr", lexer=OffsetLexer, transformer=builder, import_paths=[str(_FOLDER)])
 
 
 def syntax_error() -> type[Exception]:

@@ -47,6 +47,8 @@ class Assumptions:
 
 def definitions_below(form: Form, abbreviations: Mapping[Form, Form], assumptions: Assumptions) -> list[Form]:
     """`@k <-> body` for the nearest abbreviations that a form uses, if they have anything in common with it."""
+    if form.literals > _MAX_DEFINED_LITERALS:
+        return []
     leaves = form.leaves
     used: dict[Form, Form] = {}
     room = _MAX_DEFINED_LITERALS

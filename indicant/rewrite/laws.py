@@ -71,7 +71,7 @@ def fault_of(law: Law) -> str | None:
     if not verdict.holds:
         return f"{law.name} is unsound: its sides differ for {verdict.counterexample}"
     if law.directed and (unbound := sorted(leaf.name for leaf in set(law.right.leaves) - set(law.left.leaves))):
-        return f"{', '.join(unbound)} is on the right of {law.name} but not on its left, so nothing says what it stands for"
+        return f"{', '.join(unbound)} is on the right of {law.name} but not on its left to be matched"
     return None
 
 

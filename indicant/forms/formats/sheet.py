@@ -98,9 +98,9 @@ def _columns(grid: Grid, options: Options) -> tuple[int, int, int]:
         others = [column for column, cell in enumerate(folded) if cell and column not in (rule, name)]
         if rule is not None and (name is not None or not options.name_column):
             return row, others[0] if name is None else name, rule
-        if name is not None and len(others) == 1 and not options.rule_column and row == filled[0][0]:
-            if re.fullmatch(r"[\w ]+", cells[others[0]]):
-                return row, name, others[0]
+        is_pair = name is not None and len(others) == 1 and row == filled[0][0] and not options.rule_column
+        if name is not None and is_pair and re.fullmatch(r"[\w ]+", cells[others[0]]):
+            return row, name, others[0]
     if not filled and not any(cell.strip() for cells in grid.rows for cell in cells):
         return -1, 0, 1
     row, cells = filled[0] if filled else (0, grid.rows[0])
@@ -108,10 +108,8 @@ def _columns(grid: Grid, options: Options) -> tuple[int, int, int]:
     if options.rule_column or options.name_column:
         wanted = " and ".join(repr(column) for column in (options.name_column, options.rule_column) if column)
         raise InputError(f"no header row has {wanted}; the first is: {', '.join(cells)}", grid.place(row, 0))
-    if (
-        not filled
-        or (re.fullmatch(r"[^\W\d][\w ]*", cells[used[1]].strip())
-        and not _is_rule(cells[used[1]], filled[1:]))
+    if not filled or (
+        re.fullmatch(r"[^\W\d][\w ]*", cells[used[1]].strip()) and not _is_rule(cells[used[1]], filled[1:])
     ):
         cause = "cannot tell which columns hold the names and the rules"
         raise InputError(

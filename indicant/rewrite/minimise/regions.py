@@ -97,7 +97,7 @@ class Regions:
                     else:
                         listed |= run & wanted
                         bridged &= ~run
-                form = any_of(stretches + [self._listed(listed, inside)] if listed else stretches)
+                form = any_of([*stretches, self._listed(listed, inside)] if listed else stretches)
                 yield all_of([form, self._listed(bridged, not inside)]) if bridged else form
 
     def _cut(self, regions: int, below: bool) -> Form:

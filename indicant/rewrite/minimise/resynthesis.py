@@ -42,6 +42,8 @@ class Resynthesis:
         self.settings = settings
         self.functions = Functions(budget, settings.max_nodes)
         self.factoring = Factoring(budget, settings.breadth)
+        self.skipped = False
+        """Whether a part was passed over because its diagram was too large."""
         self._best: dict[tuple[Function, Function], Expr] = {}
 
     def derive(self, on: Function, off: Function, max_cubes: int) -> list[Expr]:
@@ -108,5 +110,5 @@ class Resynthesis:
                     self.functions.checked(context)
                 parts[index] = self._improve(parts[index], context, depth + 1)
             except (TooLarge, MemoryError):
-                self.budget.left = -1
+                self.skipped = True
         return join(operator, parts)

@@ -61,9 +61,10 @@ class Solution(NamedTuple):
 
 @lru_cache(maxsize=4096)  # real rule sets repeat a few shapes under many names
 def solve(problem: Problem, effort: str) -> Solution:
-    search = _Search(SETTINGS[effort], size(problem.expr))
+    is_wide = effort == "high" and not _is_sparse(problem.expr)
+    search = _Search(SETTINGS["high" if is_wide else "normal"], size(problem.expr))
     expr = search.reduce(problem.expr, problem)
-    if effort == "high" and not _is_read_once(expr):  # a wider search can be unlucky, and must never lose
+    if is_wide and not _is_read_once(expr):  # a wider search can be unlucky, and must never lose
         expr = min(expr, solve(problem, "normal").expr, key=size)
     if search.gave_up:
         expr = prune(expr, problem.care, Budget(search.allowance))
@@ -110,7 +111,9 @@ class _Search:
 
         The fresh result depends on the function alone. So a second pass over it finds it cached, and stops.
         """
-        resynthesis = Resynthesis(self.budget, self.settings)
+        # A diagram that dwarfs the expression has long covers, which will not factor into anything shorter.
+        max_nodes = min(self.settings.max_nodes, 500 + 15 * (size(expr) + size(problem.care)))
+        resynthesis = Resynthesis(self.budget, self.settings._replace(max_nodes=max_nodes))
         functions = resynthesis.functions
         level = {variable: i for i, variable in enumerate(order)}
         best = given = rename(expr, level)
@@ -118,7 +121,6 @@ class _Search:
         hidden = join(AND, [2 * level[variable] for variable in order if variable >= problem.usable])
         care = functions.checked(functions.of(rename(problem.care, level))).exists(functions.of(hidden))
         on, off = functions.checked(function & care), functions.checked(function.imp_strict(care))
-        # A cover far longer than the expression will not factor into anything shorter.
         max_cubes = min(8 * size(expr) + 40, self.settings.max_cubes)
         if functions.has_cover(on, ~off, max_cubes) or functions.has_cover(off, ~on, max_cubes):
             best, cost, limited = _from_scratch(on, off, self.settings)
@@ -127,6 +129,7 @@ class _Search:
             refine_input &= size(best) != size(expr) < 2 * size(best) and not (care.valid() and _is_read_once(best))
         if refine_input:
             best = min(best, resynthesis.best_of([given], care), key=size)
+        self.limited |= resynthesis.skipped
         return rename(best, order)
 
     def _factor_structure(self, expr: Expr) -> Expr:
@@ -150,6 +153,11 @@ def _is_read_once(expr: Expr) -> bool:
     return len(variables(expr)) == size(expr)
 
 
+def _is_sparse(expr: Expr) -> bool:
+    """Many variables, seldom repeated: there is little to gain, and diagrams are small only in the written order."""
+    return (count := len(variables(expr))) > 16 and size(expr) < 3 * count
+
+
 @lru_cache(maxsize=64)
 def _from_scratch(on: Function, off: Function, settings: Settings) -> tuple[Expr, int, bool]:
     """An expression for the function, the work that it took, and whether more work might have helped."""
@@ -160,15 +168,14 @@ def _from_scratch(on: Function, off: Function, settings: Settings) -> tuple[Expr
         return best, -budget.left, False
     allowance = _allowance(settings, size(best))
     budget.left += allowance
-    return resynthesis.best_of(candidates, on | off), allowance - budget.left, budget.spent
+    return resynthesis.best_of(candidates, on | off), allowance - budget.left, budget.spent or resynthesis.skipped
 
 
 def _orders(expr: Expr, problem: Problem) -> Iterator[list[int]]:
     """Variable orders. The first goes by name, which keeps related variables together and survives rewriting."""
     met = list(dict.fromkeys(variables(expr) + variables(problem.care)))
-    yield _by_family(sorted(met), problem)
-    yield _by_family(met, problem)
-    yield _by_family(sorted(met, reverse=True), problem)
+    for order in [met] if _is_sparse(expr) else [sorted(met), met, sorted(met, reverse=True)]:
+        yield _by_family(order, problem)
 
 
 def _by_family(order: list[int], problem: Problem) -> list[int]:

@@ -24,8 +24,8 @@ class Settings(NamedTuple):
     """How many rounds may pass without a new best."""
 
 
-SETTINGS = {"normal": Settings(steps=200, patience=2), "high": Settings(steps=700, patience=12)}
-_BASE_LITERALS = 300
+SETTINGS = {"normal": Settings(steps=120, patience=2), "high": Settings(steps=250, patience=12)}
+_BASE_LITERALS = 500
 _MAX_LITERALS = 20_000
 _MAX_INLINED = 6
 
@@ -36,13 +36,13 @@ def search(equations: Equations, effort: str) -> Equations:
         return Network(extract(equations)).equations(keep_even=False)
     settings = SETTINGS[effort]
     samples, generator = Samples(equations.inputs), random.Random(0)
-    starts = [equations]
-    # Factoring each rule on its own can hide what their covers have in common.
-    if not equations.entries and (covers := list(map(_two_level, equations.outputs))) != equations.outputs:
-        starts.append(equations._replace(outputs=covers))
-    best = current = min((_tidy(_minimised(_tidy(extract(start)))) for start in starts), key=_literals)
+    starts = [_tidy(extract(equations))]
     if equations.entries:
-        best = current = min(_tidy(equations), best, key=_literals)
+        starts.append(_tidy(equations))
+    elif (covers := list(map(_two_level, equations.outputs))) != equations.outputs:
+        # Factoring each rule on its own can hide what their covers have in common.
+        starts.append(_tidy(_minimised(_tidy(extract(equations._replace(outputs=covers))))))
+    best = current = min(starts, key=lambda start: start.literals)
     first = best.literals
     budget = Budget(settings.steps * min(first + _BASE_LITERALS, _MAX_LITERALS))
     stale = 0
@@ -61,10 +61,6 @@ def search(equations: Equations, effort: str) -> Equations:
         if equations.entries and best.literals > 0.99 * first:
             break  # shared already, and well: this is what keeps a second run short
     return Network(best).equations(keep_even=False)
-
-
-def _literals(equations: Equations) -> int:
-    return equations.literals
 
 
 def _inline_some(equations: Equations, generator: random.Random) -> Equations:

@@ -1,0 +1,40 @@
+"""The options of every command that reads a rule set."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, NamedTuple
+
+import click
+
+from indicant.forms import RuleSet, formats
+
+_OPTIONS = [
+    click.option("--from", "format", metavar="FORMAT", help="The input's format, in place of its extension."),
+    click.option("--ignore-dont-cares", is_flag=True, help="Read a PLA's don't-cares as 0."),
+    click.option("--sheet", metavar="NAME", help="The worksheet that holds the rules."),
+    click.option("--name-column", metavar="HEADER", help="A sheet's column of names."),
+    click.option("--rule-column", metavar="HEADER", help="A sheet's column of rules."),
+]
+
+
+class Reader(NamedTuple):
+    format: str | None
+    options: formats.Options
+
+    def __call__(self, path: str) -> RuleSet:
+        return formats.read(path, self.format, self.options)
+
+
+def reads_rules(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options to a command, which gets them as one argument, `read`."""
+
+    @wraps(command)
+    def with_reader(format: str | None, **arguments: Any) -> Any:
+        options = formats.Options(*(arguments.pop(name) for name in formats.Options._fields))
+        return command(read=Reader(format, options), **arguments)
+
+    for option in reversed(_OPTIONS):
+        option(with_reader)
+    return with_reader
