@@ -1,7 +1,6 @@
 """Timing and tables for the benchmarks."""
 
 import math
-import os
 import subprocess
 import sys
 import tempfile
@@ -12,21 +11,28 @@ from types import SimpleNamespace
 INDICANT = [sys.executable, "-m", "indicant"]
 
 
+# A child's peak memory starts from its parent's, so a small process stands in between.
+_MEASURE = """
+import os, sys, time
+started = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[2], sys.argv[2:], os.environ), 0)
+wall = time.perf_counter() - started
+figures = os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss
+open(sys.argv[1], "w").write(" ".join(map(str, figures)))
+"""
+
+
 def run(command, stdin=None, allowed=(0,)):
     """Run a process. Returns its output, CPU and wall seconds, and peak memory in MB."""
-    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
-        started = time.perf_counter()
-        process = subprocess.Popen([str(part) for part in command], stdin=stdin, stdout=out, stderr=err)
-        _, status, usage = os.wait4(process.pid, 0)
-        wall = time.perf_counter() - started
-        process.returncode = os.waitstatus_to_exitcode(status)
-        out.seek(0)
-        err.seek(0)
-        if process.returncode not in allowed:
-            sys.exit(f"{command[:5]} failed with status {process.returncode}:\n{err.read()[-2000:]}")
-        return SimpleNamespace(
-            out=out.read(), cpu=usage.ru_utime + usage.ru_stime, wall=wall, mb=usage.ru_maxrss / 1024
+    with tempfile.NamedTemporaryFile("r") as figures:
+        measured = [sys.executable, "-S", "-c", _MEASURE, figures.name, *map(str, command)]
+        process = subprocess.run(
+            measured, input=stdin, capture_output=True, encoding="utf-8", errors="replace", check=True
         )
+        status, cpu, wall, kilobytes = map(float, figures.read().split())
+    if status not in allowed:
+        sys.exit(f"{command[:5]} failed with status {status:.0f}:\n{process.stderr[-2000:]}")
+    return SimpleNamespace(out=process.stdout, cpu=cpu, wall=wall, mb=round(kilobytes / 1024))
 
 
 @contextmanager

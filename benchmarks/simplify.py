@@ -45,26 +45,30 @@ def equations(rules, inputs, names):
 
 def abc(script, work):
     (work / "script").write_text(script)
-    result = run(["berkeley-abc", "-f", work / "script"])
+    result = run(["berkeley-abc", "-f", work / "script"], allowed=(0, -6, -11))  # it aborts on some inputs
     result.literals = [int(n) for n in re.findall(r"lit\(fac\) *= *(\d+)", result.out)]
     return result
 
 
 def abc_by_rule(rules, work):
-    """The best of two scripts and the input, for each rule; and the time of one script."""
+    """The best of two scripts and the input, for each rule; and the time of both scripts on the whole file."""
     for n, (name, form) in enumerate(rules.items()):
         (work / f"{n}.eqn").write_text(equations(rules, sorted(form.leaves, key=lambda leaf: leaf.name), [name]))
-    runs = [
-        abc("".join(f"read_eqn {work}/{n}.eqn; {s}; print_stats -f\n" for n in range(len(rules))), work)
-        for s in ABC_BY_RULE
-    ]
-    sizes = zip((form.literals for form in rules.values()), *(result.literals for result in runs), strict=True)
-    return sum(map(min, sizes)), min(result.cpu for result in runs)
+    sizes = [[form.literals] for form in rules.values()]
+    for script in ABC_BY_RULE:
+        lines = [f"read_eqn {work}/{n}.eqn; {script}; print_stats -f\n" for n in range(len(rules))]
+        found = [[n] for n in abc("".join(lines), work).literals]
+        for known, more in zip(
+            sizes, found if len(found) == len(lines) else (abc(x, work).literals for x in lines), strict=True
+        ):
+            known += more
+    seconds = sum(abc(f"read_eqn {work}/in.eqn; {script}; print_stats -f\n", work).cpu for script in ABC_BY_RULE)
+    return sum(map(min, sizes)), seconds
 
 
 def abc_shared(rules, work):
     runs = [abc(f"read_eqn {work}/in.eqn; {script}; print_stats -f\n", work) for script in ABC_SHARED]
-    return min(n for result in runs for n in result.literals), sum(result.cpu for result in runs)
+    return min([rules.literals, *(n for result in runs for n in result.literals)]), sum(result.cpu for result in runs)
 
 
 def against_abc(sets, options, work):

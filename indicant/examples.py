@@ -16,6 +16,11 @@ class Example(NamedTuple):
 
 
 EXAMPLES = {
+    "lending": Example(
+        "a lending policy after years of edits, and some applicants",
+        ("lending.rules", "applicants.csv"),
+        "indicant simplify lending.rules",
+    ),
     "alarms": Example(
         "a building's alarm rules, with much to share", ("alarms.rules",), "indicant simplify alarms.rules --share"
     ),

@@ -58,3 +58,42 @@ def run(text, case):
             name, expression = (part.replace("@", "entry_") for part in rule.groups())
             scope[name] = bool(eval(expression, {}, scope))
     return scope
+
+
+# Values at, between and beyond every constant that `random_comparison` uses.
+DOMAINS = {
+    "x": [0.5, 1, 1.5, 2, 2.5, 3, 3.5],
+    "n": [0, 1, 2, 3, 4, 5, 6, 7],
+    "t": ["a", "b", "c", "z"],
+    "p": [False, True],
+}
+WORLDS = [dict(zip(DOMAINS, row, strict=True)) for row in itertools.product(*DOMAINS.values())]
+
+
+def random_comparison(generator):
+    """A test of the real x, the integer n, the string t or the flag p."""
+    variable = generator.choice("xxnntp")
+    if variable == "p":
+        return "p"
+    constants = {"x": ["1", "2", "2.0", "3"], "n": ["1", "2", "2.5", "4", "6"], "t": ["'a'", '"b"', "'c'"]}[variable]
+    relation = generator.choice(["==", "!=", "in", "not in"] + ["<", "<=", ">", ">=", "range"] * 2 * (variable != "t"))
+    if relation == "range":
+        return "({} <= {v} < {})".format(*sorted(generator.sample(constants, 2)), v=variable)
+    if relation.endswith("in"):
+        return f"({variable} {relation} [{', '.join(generator.sample(constants, 2))}])"
+    return "({} {r} {})".format(*generator.sample([variable, generator.choice(constants)], 2), r=relation)
+
+
+def random_policy(generator, rules=3, size=6):
+    """The text of a rule set, and the worlds that its assumption allows."""
+
+    def condition(count):
+        return random_rule(generator, lambda: random_comparison(generator), count)
+
+    assumed, allowed = "true", WORLDS
+    while generator.random() < 0.5:
+        candidate = f"{condition(2)} or {condition(1)}"
+        if worlds := [world for world in WORLDS if eval(candidate, {}, world)]:
+            assumed, allowed = candidate, worlds
+    lines = [f"r{i} = {condition(generator.randint(1, size))}" for i in range(rules)]
+    return "\n".join(["integer n", f"assume {assumed}", *lines, ""]), allowed

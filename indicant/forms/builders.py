@@ -8,12 +8,11 @@ from decimal import Decimal
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from indicant.forms.conditions import MIRRORED, ORDERINGS, Comparison, Constant, Opaque
+from indicant.forms.conditions import MIRRORED, ORDERINGS, SYNONYMS, Comparison, Constant, Opaque
 from indicant.forms.form import MARK, VOID, Form, atom, call, conjunction, cross, opposite, parity, reentry
 from indicant.forms.names import QUOTED, STRING, unquote
 from indicant.forms.spelling import Spelling
 
-_RELATIONS = {"=": "==", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">="}
 _TRUTHS = {"true": MARK, "1": MARK, "false": VOID, "0": VOID}
 
 
@@ -164,7 +163,7 @@ class InfixBuilder(Builder):
 
     def comparison(self, parts: list[Any]) -> Form:
         left, sign, right = parts
-        relation = _RELATIONS.get(sign.value, sign.value)
+        relation = SYNONYMS.get(sign.value, sign.value)
         self.spelling[relation] = sign.value
         for subject, other, seen_from_subject in ((left, right, relation), (right, left, MIRRORED[relation])):
             if other.type == "TRUTH" and relation not in ORDERINGS and subject.type != "arithmetic":
@@ -176,7 +175,7 @@ class InfixBuilder(Builder):
         return self._opaque(left, right)
 
     def range(self, parts: list[Any]) -> Form:
-        if {_RELATIONS.get(sign.value, sign.value)[0] for sign in parts[1::2]} not in ({"<"}, {">"}):
+        if {SYNONYMS.get(sign.value, sign.value)[0] for sign in parts[1::2]} not in ({"<"}, {">"}):
             raise Fault("a range takes two comparisons that point the same way, as in 1 <= x < 5", parts[3].start_pos)
         self.spelling["range"] = ""
         return self.comparison(parts[:3]) & self.comparison(parts[2:])
@@ -227,7 +226,7 @@ class InfixBuilder(Builder):
         tokens = re.findall(rf"{STRING}|{QUOTED}|[\w.]+|[<>=!]+|\S", text)
         if "@" in tokens:
             raise Fault("a reference cannot stand inside a comparison or a call", first.start_pos)
-        key = " ".join(_RELATIONS.get(token, token) for token in tokens)
+        key = " ".join(SYNONYMS.get(token, token) for token in tokens)
         return self.leaf(first.start_pos, atom(Opaque(text, key, is_call)))
 
 

@@ -15,6 +15,7 @@ Value = Decimal | date | str
 
 NEGATED = {"<": ">=", "<=": ">", "==": "!=", "in": "not in"}
 NEGATED |= {no: yes for yes, no in NEGATED.items()}
+SYNONYMS = {"=": "==", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">="}
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 ORDERINGS: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -12,6 +12,7 @@ from indicant.forms.parsing import blank_comments, read
 from indicant.forms.printing import leaf_text
 from indicant.forms.registry import Registry, on_cycles
 from indicant.forms.statements import Assumption, Formula, Integers, Rule, Source, Statement
+from indicant.forms.trees import class_forms
 from indicant.forms.variables import subject, type_of
 from indicant.storage.files import Encoding, StrPath
 
@@ -30,6 +31,8 @@ class Origin(NamedTuple):
     outputs: tuple[str, ...] = ()
     model: str = ""
     sheet: Sheet | None = None
+    facts: tuple[Assumption | Integers, ...] = ()
+    """From another file. They apply, but are not written with the rules."""
 
 
 class RuleSet(Mapping[str, Form]):
@@ -81,6 +84,13 @@ class RuleSet(Mapping[str, Form]):
 
         return formats.load(text.encode(), "", format, formats.Options(**options))
 
+    @classmethod
+    def from_sklearn(
+        cls, tree: Any, feature_names: Sequence[str] | None = None, class_names: Sequence[str] | None = None
+    ) -> RuleSet:
+        """A rule for each class of a fitted DecisionTreeClassifier, which predicts as it does on complete rows."""
+        return cls(class_forms(tree, feature_names, class_names))
+
     def write(self, path: StrPath, format: str | None = None) -> None:
         """Write a file, whole or not at all."""
         from indicant.forms import formats
@@ -127,16 +137,22 @@ class RuleSet(Mapping[str, Form]):
 
     @cached_property
     def assumptions(self) -> list[Assumption]:
-        return [statement for statement in self.statements if isinstance(statement, Assumption)]
+        return [s for s in (*self.origin.facts, *self.statements) if isinstance(s, Assumption)]
 
     @cached_property
     def integers(self) -> frozenset[str]:
-        return frozenset(name for s in self.statements if isinstance(s, Integers) for name in s.names)
+        return frozenset(
+            name for s in (*self.origin.facts, *self.statements) if isinstance(s, Integers) for name in s.names
+        )
 
     @cached_property
     def leaves(self) -> list[Form]:
         """Every distinct atom and reference of the rules and assumptions."""
-        return [node for node in walk(*(s.form for s in self.statements if isinstance(s, Formula))) if node.name]
+        return [
+            node
+            for node in walk(*(s.form for s in (*self.origin.facts, *self.statements) if isinstance(s, Formula)))
+            if node.name
+        ]
 
     @property
     def literals(self) -> int:
@@ -177,7 +193,7 @@ class RuleSet(Mapping[str, Form]):
         if not self.integers and not any(leaf.kind is REENTRY or leaf.condition for leaf in self.leaves):
             return faults
         uses = dict.fromkeys(self, "a rule") | dict.fromkeys(self.integers, "a number, by its declaration")
-        for statement in self.statements:
+        for statement in (*self.statements, *self.origin.facts):
             for leaf in statement.form.leaves if isinstance(statement, Formula) else ():
                 assert isinstance(statement, Formula)
                 if leaf.kind is REENTRY:

@@ -39,5 +39,5 @@ class OffsetLexer(Lexer):
             word.type, word.value = kind, value
             word.start_pos, word.end_pos = match.span(kind)
             if kind == "_stray":
-                raise UnexpectedCharacters(text, word.start_pos, 1, word.start_pos + 1)
+                raise UnexpectedCharacters(text, word.start_pos, 1, word.start_pos + 1)  # type: ignore[no-untyped-call]
             yield word

@@ -17,7 +17,7 @@ from indicant.rewrite.proof import Claim, Counterexample, check_claims
 Status = Literal["equivalent", "different", "undecided", "only in first", "only in second"]
 
 
-class Finding(NamedTuple):
+class Match(NamedTuple):
     """How the two rules of one name compare."""
 
     name: str
@@ -64,7 +64,7 @@ class Meaning:
         raise InputError(cause, last.place, [InputError("assumed here", each.place) for each in earlier])
 
 
-def compare(first: RuleSet, second: RuleSet) -> list[Finding]:
+def compare(first: RuleSet, second: RuleSet) -> list[Match]:
     """Compare two rule sets name by name, under the first's assumptions and on its care set.
 
     Entries that are state are compared by their next-state functions. Abbreviations only count through their uses.
@@ -100,9 +100,9 @@ def compare(first: RuleSet, second: RuleSet) -> list[Finding]:
     for head in heads:
         name = head.name if head.kind is ATOM else leaf_text(head)
         if head in verdicts:
-            findings.append(Finding(name, statuses[verdicts[head].holds], *verdicts[head][1:]))
+            findings.append(Match(name, statuses[verdicts[head].holds], *verdicts[head][1:]))
         else:
-            findings.append(Finding(name, "only in first" if head in lefts else "only in second"))
+            findings.append(Match(name, "only in first" if head in lefts else "only in second"))
     return findings
 
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import codecs
 import json
 import os
 import shutil
 import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +24,10 @@ class Encoding(NamedTuple):
     newline: str = "\n"
 
     def encode(self, text: str) -> bytes:
-        return text.replace("\n", self.newline).encode(self.codec)
+        return b"".join(self.encode_all([text]))
+
+    def encode_all(self, texts: Iterable[str]) -> Iterator[bytes]:
+        return codecs.iterencode((text.replace("\n", self.newline) for text in texts), self.codec)
 
 
 def display_name(path: StrPath) -> str:
@@ -52,24 +57,25 @@ def read_text(path: StrPath) -> str:
     return decode(read_bytes(path), display_name(path))[0]
 
 
-def write_whole(path: StrPath, data: bytes) -> None:
+def write_whole(path: StrPath, data: bytes | Iterable[bytes]) -> None:
     """Replace the file at `path` with `data`, or leave it as it was. `-` is standard output."""
+    pieces = [data] if isinstance(data, bytes) else data
     if path == STANDARD_STREAM:
         sys.stdout.flush()
-        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.writelines(pieces)
         sys.stdout.buffer.flush()
         return
     target = Path(os.path.realpath(path))  # write through a link, not over it
     draft = target.parent / f".indicant-{os.urandom(6).hex()}.tmp"
     try:
         if os.path.exists(path) and not os.path.isfile(path):  # a device or pipe must not be replaced
-            Path(path).write_bytes(data)
+            Path(path).write_bytes(b"".join(pieces))
             return
         try:
             with draft.open("xb") as file:
                 if target.exists():
                     shutil.copymode(target, draft)
-                file.write(data)
+                file.writelines(pieces)
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(target)

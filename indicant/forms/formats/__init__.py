@@ -7,10 +7,19 @@ from importlib import import_module
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from indicant.errors import InputError, Place
+from indicant.errors import InputError, Place, raise_all
 from indicant.forms.ruleset import Origin, RuleSet
 from indicant.forms.statements import Formula
-from indicant.storage.files import STANDARD_STREAM, Encoding, StrPath, decode, display_name, read_bytes, write_whole
+from indicant.storage.files import (
+    STANDARD_STREAM,
+    Encoding,
+    StrPath,
+    decode,
+    display_name,
+    read_bytes,
+    read_text,
+    write_whole,
+)
 
 
 class Format(NamedTuple):
@@ -25,6 +34,7 @@ FORMATS = {
     "bnet": Format("bnet", "bnet"),
     "csv": Format("sheet", "rules"),
     "tsv": Format("sheet", "rules"),
+    "xlsx": Format("sheet", "rules"),
     "blif": Format("blif", "blif"),
     "pla": Format("pla", ""),
     "bench": Format("bench", ""),
@@ -39,6 +49,8 @@ class Options(NamedTuple):
     sheet: str | None = None
     name_column: str | None = None
     rule_column: str | None = None
+    assume: StrPath | None = None
+    """A file of further assumptions and `integer` lines. They apply, but are not written with the rules."""
 
 
 def _module(format: str) -> Any:
@@ -85,6 +97,10 @@ def read(path: StrPath, format: str | None, options: Options) -> RuleSet:
 def load(data: bytes, file: str, format: str, options: Options) -> RuleSet:
     format = _known(format)
     rules: RuleSet = _module(format).read(data, Origin(format, file), options)
+    if options.assume:
+        facts = _module("rules").read_facts(read_text(options.assume), display_name(options.assume))
+        rules = RuleSet.of(rules.statements, rules.origin._replace(facts=facts))
+        raise_all(rules.faults())
     return rules
 
 
@@ -120,8 +136,11 @@ def dump(rules: RuleSet, format: str) -> bytes:
 
 
 def to_text(rules: RuleSet, format: str | None) -> str:
-    return decode(dump(rules, output_format(rules.origin.format, given=format)), "")[0]
+    format = output_format(rules.origin.format, given=format)
+    return decode(dump(rules, "csv" if format == "xlsx" else format), "")[0]
 
 
 def write(rules: RuleSet, path: StrPath, format: str | None) -> None:
-    write_whole(path, dump(rules, output_format(rules.origin.format, path, format)))
+    format = output_format(rules.origin.format, path, format)
+    # A workbook is no use on a terminal or in a pipe.
+    write_whole(path, dump(rules, "csv" if format == "xlsx" and path == STANDARD_STREAM else format))

@@ -57,7 +57,7 @@ def read(data: bytes, origin: Origin, options: Options) -> RuleSet:
 
 def fit(rules: RuleSet) -> RuleSet:
     """Refuse what a network cannot hold, and add the header that other tools expect."""
-    if rules.is_network and not rules.registry and not rules.assumptions:
+    if rules.is_network and not rules.registry:
         return rules
     refuse_beyond_boolean(rules, "a Boolean network (.bnet)")
     if rules.registry:

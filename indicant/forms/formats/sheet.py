@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from indicant.errors import InputError, Place, raise_all
@@ -15,7 +16,8 @@ from indicant.forms.formats.text import integer_names
 from indicant.forms.names import QUOTED, STRING, quote, unquote
 from indicant.forms.ruleset import Origin, RuleSet
 from indicant.forms.statements import Assumption, Comment, Integers, Rule, Source, Statement
-from indicant.storage.grid import Cell, Grid, cell_name, fold_name, read_grid
+from indicant.storage.cells import Cell, cell_name, fold_name
+from indicant.storage.grid import Grid, read_grids
 
 # Most telling first: beside "expression", a column called "rule" holds names.
 _RULE_HEADERS = (
@@ -51,8 +53,7 @@ class Sheet(NamedTuple):
 
 
 def read(data: bytes, origin: Origin, options: Options) -> RuleSet:
-    grid = read_grid(data, origin.file)
-    header, name_column, rule_column = _columns(grid, options)
+    grid, (header, name_column, rule_column) = _locate(list(read_grids(data, origin.file, options.sheet)), options)
     statements: list[Statement] = []
     faults: list[InputError] = []
     rows: dict[Form, int] = {}
@@ -84,7 +85,23 @@ def read(data: bytes, origin: Origin, options: Options) -> RuleSet:
     return rules
 
 
-def _columns(grid: Grid, options: Options) -> tuple[int, int, int]:
+def _locate(grids: list[Grid], options: Options) -> tuple[Grid, tuple[int, int, int]]:
+    """The worksheet that holds rules, and its layout."""
+    grids = [grid for grid in grids if any(map(any, grid.rows))] or grids[:1] or [Grid([])]
+    if len(grids) == 1:
+        return grids[0], _columns(grids[0], options)
+    headed = []
+    for grid in grids:
+        with suppress(InputError):
+            if (layout := _columns(grid, options, guess=False))[0] >= 0:
+                headed.append((grid, layout))
+    if len(headed) != 1:
+        titles = ", ".join(grid.worksheet[1] for grid in grids if grid.worksheet)
+        raise InputError(f"say with --sheet which worksheet holds the rules: {titles}", Place(grids[0].file))
+    return headed[0]
+
+
+def _columns(grid: Grid, options: Options, guess: bool = True) -> tuple[int, int, int]:
     """The header's row (-1 for none), and the columns of the names and the rules."""
     rule_headers = (fold_name(options.rule_column),) if options.rule_column else _RULE_HEADERS
     name_headers = (fold_name(options.name_column),) if options.name_column else _NAME_HEADERS
@@ -99,7 +116,7 @@ def _columns(grid: Grid, options: Options) -> tuple[int, int, int]:
         if rule is not None and (name is not None or not options.name_column):
             return row, others[0] if name is None else name, rule
         is_pair = name is not None and len(others) == 1 and row == filled[0][0] and not options.rule_column
-        if name is not None and is_pair and re.fullmatch(r"[\w ]+", cells[others[0]]):
+        if guess and name is not None and is_pair and re.fullmatch(r"[\w ]+", cells[others[0]]):
             return row, name, others[0]
     if not filled and not any(cell.strip() for cells in grid.rows for cell in cells):
         return -1, 0, 1
@@ -179,8 +196,10 @@ def write(rules: RuleSet) -> bytes:
     for head, row in sheet.rows.items():
         if head not in rules.definitions:
             changes[row, sheet.name_column] = changes[row, sheet.rule_column] = ""
+    if rules.origin.format == "xlsx":
+        return sheet.grid.as_workbook(changes)
     keep = not is_new and (rules.origin.format == "tsv") == sheet.grid.file.lower().endswith(".tsv")
-    return sheet.grid.edited(changes, None if keep else "\t" if rules.origin.format == "tsv" else ",")
+    return sheet.grid.as_delimited(changes, None if keep else "\t" if rules.origin.format == "tsv" else ",")
 
 
 def _name(rule: Rule) -> str:

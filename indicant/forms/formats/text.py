@@ -28,19 +28,29 @@ _NEXT_RULE = re.compile(rf"@?(?:{WORD}|{QUOTED})\s*=(?!=)(?!\s*(?:[\"'.-]|[2-9]|
 
 def read(data: bytes, origin: Origin, options: Options) -> RuleSet:
     text, encoding = decode(data, origin.file)
+    rules = RuleSet.of(_statements(text, origin.file, origin.format), origin._replace(encoding=encoding))
+    raise_all(rules.faults())
+    return rules
+
+
+def read_facts(text: str, file: str) -> tuple[Assumption | Integers, ...]:
+    """A file of assumptions, in which the word `assume` may be left out."""
+    statements = _statements(text, file, "lof" if file.lower().endswith(".lof") else "rules", facts_only=True)
+    return tuple(item for item in statements if isinstance(item, Assumption | Integers))
+
+
+def _statements(text: str, file: str, notation: str, facts_only: bool = False) -> list[Statement]:
     statements: list[Statement] = []
     faults: list[InputError] = []
-    for number, raw, code in _statement_texts(text, origin.format):
+    for number, raw, code in _statement_texts(text, notation):
         try:
             statements.append(
-                statement(raw, code, origin.format, Place(origin.file, number, 1, raw.partition("\n")[0]))
+                statement(raw, code, notation, Place(file, number, 1, raw.partition("\n")[0]), facts_only)
             )
         except InputError as fault:
             faults.append(fault)
     raise_all(faults)
-    rules = RuleSet.of(statements, origin._replace(encoding=encoding))
-    raise_all(rules.faults())
-    return rules
+    return statements
 
 
 def _statement_texts(text: str, notation: str) -> Iterator[tuple[int, str, str]]:
@@ -72,12 +82,15 @@ def _joins(line: str, following: str) -> bool:
     return bool(_ENDS_WITH_OPERATOR.search(line.rstrip()[-5:])) and not _NEXT_RULE.match(following)
 
 
-def statement(raw: str, code: str, notation: str, place: Place) -> Statement:
+def statement(raw: str, code: str, notation: str, place: Place, facts_only: bool = False) -> Statement:
     """Read one statement; `code` is `raw` with its comments blanked."""
     if not code.strip():
         return Comment(raw)
     head = _HEAD.match(code)
-    opening = head or _KEYWORD.match(code)
+    if facts_only and head and _NEXT_RULE.match(code.lstrip()):
+        raise InputError("this defines a rule, but a file of assumptions holds conditions; to compare, write ==", place)
+    head = None if facts_only else head
+    opening = head or _KEYWORD.match(code) or (re.match("()", code) if facts_only else None)
     if opening is None:
         cause = "expected 'name = expression'"
         if re.match(r"[^=<>!&|()]+=(?!=)", code):

@@ -40,6 +40,7 @@ SETTINGS = {
 }
 _BASE_LITERALS = 300  # even the smallest rule gets the budget of one this long
 _MAX_LITERALS = 20_000  # and no rule gets more than one this long
+_MANY_COMPARISONS = 20
 _MAX_FACTORED = 1_000_000  # terms times distinct parts
 
 
@@ -61,6 +62,12 @@ class Solution(NamedTuple):
 
 @lru_cache(maxsize=4096)  # real rule sets repeat a few shapes under many names
 def solve(problem: Problem, effort: str) -> Solution:
+    if effort == "normal" and problem.families and len(variables(problem.expr)) > _MANY_COMPARISONS:
+        # As in a decision tree, whose paths factor back into the tree. Covers of so many comparisons gain little more.
+        factored = _factor_structure(problem.expr)
+        if 2 * size(factored) < 5 * len(variables(factored)):
+            pruned = prune(factored, problem.care, budget := Budget(_allowance(SETTINGS[effort], size(factored))))
+            return Solution(pruned, budget.spent)
     is_wide = effort == "high" and not _is_sparse(problem.expr)
     search = _Search(SETTINGS["high" if is_wide else "normal"], size(problem.expr))
     expr = search.reduce(problem.expr, problem)
@@ -100,7 +107,7 @@ class _Search:
             return expr
         if not self.gave_up:
             self.gave_up = True
-            return self.reduce(self._factor_structure(expr), problem._replace(care=TRUE))
+            return self.reduce(_factor_structure(expr), problem._replace(care=TRUE))
         if self.budget.spent:
             return expr
         plain = problem._replace(care=TRUE)
@@ -132,20 +139,21 @@ class _Search:
         self.limited |= resynthesis.skipped
         return rename(best, order)
 
-    def _factor_structure(self, expr: Expr) -> Expr:
-        """Factor each gate algebraically, with the gates two levels below it standing in as literals."""
-        if isinstance(expr, int) or expr[1] == len(expr[2]):
-            return expr
-        if expr[0] == AND:
-            return negate(self._factor_structure(negate(expr)))
-        terms = [(term,) if isinstance(term, int) else term[2] for term in expr[2]]
-        uses = Counter(part for term in terms for part in set(term))
-        numbers = {part: i for i, part in enumerate(dict.fromkeys(part for term in terms for part in term))}
-        if len(terms) > MAX_CUBES or len(terms) * len(numbers) > _MAX_FACTORED or max(uses.values()) == 1:
-            return join(OR, map(self._factor_structure, expr[2]))
-        cover = list(dict.fromkeys(cube_of(map(numbers.__getitem__, term)) for term in terms))
-        parts = [self._factor_structure(part) for part in numbers]
-        return replace(Factoring(Budget(0), 1).factor(cover), parts.__getitem__)
+
+def _factor_structure(expr: Expr) -> Expr:
+    """Factor each gate algebraically, with the gates two levels below it standing in as literals."""
+    if isinstance(expr, int) or expr[1] == len(expr[2]):
+        return expr
+    if expr[0] == AND:
+        return negate(_factor_structure(negate(expr)))
+    terms = [(term,) if isinstance(term, int) else term[2] for term in expr[2]]
+    uses = Counter(part for term in terms for part in set(term))
+    numbers = {part: i for i, part in enumerate(dict.fromkeys(part for term in terms for part in term))}
+    if len(terms) > MAX_CUBES or len(terms) * len(numbers) > _MAX_FACTORED or max(uses.values()) == 1:
+        return join(OR, map(_factor_structure, expr[2]))
+    cover = list(dict.fromkeys(cube_of(map(numbers.__getitem__, term)) for term in terms))
+    parts = [_factor_structure(part) for part in numbers]
+    return replace(Factoring(Budget(0), 1).factor(cover), parts.__getitem__)
 
 
 def _is_read_once(expr: Expr) -> bool:

@@ -43,7 +43,6 @@ def _max_leaves(nodes: list[Form]) -> int:
 
 def minimise(form: Form, facts: Sequence[Form], integers: Container[str], effort: str) -> tuple[Form, bool]:
     """One pass: a form that equals `form` wherever the facts hold, and whether the budget cut the search short."""
-    form = merge_comparisons(form, integers)
     opaque: set[Form] = set()
     limited = False
     if not is_shallow(form):
@@ -67,6 +66,7 @@ def minimise(form: Form, facts: Sequence[Form], integers: Container[str], effort
             rebuilt[node] = result
         form = rebuilt[form]
     form, cut_short = _minimise_window(form, opaque, facts, integers, effort)
+    form = merge_comparisons(form, integers)
     return form, limited or cut_short or any(not leaf.name for leaf in leaves_within(form, opaque) if opaque)
 
 

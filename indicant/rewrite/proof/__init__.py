@@ -2,5 +2,6 @@
 
 from indicant.rewrite.proof.checker import Claim, Verdict, check_claims
 from indicant.rewrite.proof.encoding import Counterexample
+from indicant.rewrite.proof.reasoner import Reasoner
 
-__all__ = ["Claim", "Counterexample", "Verdict", "check_claims"]
+__all__ = ["Claim", "Counterexample", "Reasoner", "Verdict", "check_claims"]

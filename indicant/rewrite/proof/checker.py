@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Container, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from indicant.errors import Undecided
 from indicant.forms.evaluation import fold, truth_columns
 from indicant.forms.form import MARK, Form, walk
+from indicant.rewrite.proof.diagrams import Diagrams
 from indicant.rewrite.proof.encoding import Counterexample, Encoding
 from indicant.rewrite.proof.solver import FormSolver
 
 MAX_TABLE_VARIABLES = 16
 _MAX_TABLE_BITS = 1 << 29
 _SMALL_DIAGRAM, _LARGE_DIAGRAM = 1 << 16, 1 << 22
-_MAX_DIAGRAM_VARIABLES = 2_000
 _MAX_DIAGRAM_FAILURES = {_SMALL_DIAGRAM: 20, _LARGE_DIAGRAM: 1}
 CONFLICTS = 300_000
 
@@ -52,8 +52,8 @@ def check_claims(claims: Sequence[Claim], integers: Container[str] = (), related
         if related and failures[capacity] >= _MAX_DIAGRAM_FAILURES[capacity]:
             return False
         try:
-            settle(index, encoding, "BDD", _by_diagram(claim, capacity))
-        except (MemoryError, Undecided):
+            settle(index, encoding, "BDD", _by_diagram(claim, Diagrams(capacity, encoding.selectors.values())))
+        except MemoryError:
             failures[capacity] += 1
             return False
         return True
@@ -94,22 +94,9 @@ def _by_table(claim: Claim, leaves: list[Form]) -> Model | None:
     return {leaf: bool(row >> bit & 1) for bit, leaf in enumerate(leaves)}
 
 
-def _by_diagram(claim: Claim, capacity: int) -> Model | None:
-    from oxidd.bcdd import BCDDManager
-
-    leaves = [node for node in walk(*claim) if node.name]
-    if len(leaves) > _MAX_DIAGRAM_VARIABLES:
-        raise Undecided("too many variables for a diagram")
-    # Leaves in the order met, except that the atoms which encode one variable stay together.
-    rank = {name: i for i, name in enumerate(dict.fromkeys(leaf.name.partition("\n")[0] for leaf in leaves))}
-    leaves.sort(key=lambda leaf: rank[leaf.name.partition("\n")[0]])
-    manager = BCDDManager(capacity, capacity >> 2, 1)
-    variables: dict[Form, Any] = {
-        leaf: manager.var(i) for leaf, i in zip(leaves, manager.add_vars(len(leaves)), strict=True)
-    }
-    left, right, care = fold(claim, variables.__getitem__, manager.true())
-    cube = ((left ^ right) & care).pick_cube()
-    return None if cube is None else {leaf: bool(value) for leaf, value in zip(leaves, cube, strict=True)}
+def _by_diagram(claim: Claim, diagrams: Diagrams) -> Model | None:
+    left, right, care = diagrams.of(claim)
+    return diagrams.model((left ^ right) & care)
 
 
 def _by_sat(claim: Claim, solver: FormSolver) -> Model | None:

@@ -42,6 +42,8 @@ class Encoding:
     def __init__(self, leaves: Iterable[Form], integers: Container[str]) -> None:
         self.replacements: dict[Form, Form] = {}
         self.samples: dict[str, list[Value]] = {}
+        self.choices: dict[str, dict[Value, int]] = {}
+        """For values at, between and beyond the constants, the number of the sample that stands for them."""
         self.selectors: dict[str, list[Form]] = {}
         groups: dict[str, dict[Form, Comparison]] = {}
         opaque: dict[str, Form] = {}
@@ -52,12 +54,13 @@ class Encoding:
                 self.replacements[leaf] = opaque.setdefault(leaf.condition.key, leaf)
         for variable, group in groups.items():
             candidates = _samples({c.value for each in group.values() for c in each.constants}, variable in integers)
-            outcomes: dict[tuple[bool, ...], Value] = {}
-            for outcome, value in zip(
-                zip(*(c.holds(candidates) for c in group.values()), strict=True), candidates, strict=True
-            ):
-                outcomes.setdefault(outcome, value)
-            self.samples[variable] = list(outcomes.values())
+            outcomes: dict[tuple[bool, ...], int] = {}
+            rows = zip(*(comparison.holds(candidates) for comparison in group.values()), strict=True)
+            self.choices[variable] = {
+                v: outcomes.setdefault(row, len(outcomes)) for v, row in zip(candidates, rows, strict=True)
+            }
+            first = {index: value for value, index in reversed(self.choices[variable].items())}
+            self.samples[variable] = [first[index] for index in range(len(outcomes))]
             # A line break cannot be part of a user's name.
             selectors = [atom(f"{variable}\n{bit}") for bit in range((len(outcomes) - 1).bit_length())]
             self.selectors[variable] = selectors

@@ -47,9 +47,6 @@ class FormSolver:
             literals[node] = self._gates[key]
         return literals[form]
 
-    def require(self, form: Form) -> None:
-        self.solver.add_clause([self.literal(form)])
-
     def possible(self, literals: Sequence[int], conflicts: int | None = None) -> bool:
         """Whether the literals can hold together.
 

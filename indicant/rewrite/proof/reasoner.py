@@ -1,0 +1,61 @@
+"""Many small questions about one set of forms."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Container, Iterable, Sequence
+from contextlib import ExitStack
+from functools import reduce
+from operator import and_
+from typing import Any, Self
+
+from indicant.forms.form import Form, walk
+from indicant.rewrite.proof.checker import CONFLICTS
+from indicant.rewrite.proof.diagrams import Diagrams
+from indicant.rewrite.proof.encoding import Encoding
+from indicant.rewrite.proof.solver import FormSolver
+
+_CAPACITY = 1 << 22
+_CONFLICTS_A_QUESTION = 20_000
+
+
+class Reasoner:
+    """Says whether forms can hold together: by decision diagrams until those outgrow their budget, then by SAT.
+
+    Its questions take forms that have been through `encode`, and raise Undecided if SAT runs out too.
+    """
+
+    def __init__(self, leaves: Iterable[Form], integers: Container[str]) -> None:
+        self.encode = Encoding(leaves, integers)
+        self._diagrams: Diagrams | None = Diagrams(_CAPACITY, self.encode.selectors.values())
+        self._solver: FormSolver | None = None
+        self._cleanup = ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._cleanup.close()
+
+    def possible(self, forms: Sequence[Form]) -> bool:
+        both = self._conjoined(forms)
+        return self._solve(forms) is not None if both is None else bool(both.satisfiable())
+
+    def witness(self, forms: Sequence[Form], generator: random.Random) -> dict[Form, bool] | None:
+        """Values of the encoded atoms under which all the forms hold."""
+        both = self._conjoined(forms)
+        if self._diagrams:
+            return self._diagrams.model(both, generator)
+        solver = self._solve(forms)
+        return solver.model(node for node in walk(*forms) if node.name) if solver else None
+
+    def _conjoined(self, forms: Sequence[Form]) -> Any:
+        try:
+            return reduce(and_, self._diagrams.of(forms)) if self._diagrams else None
+        except MemoryError:
+            self._diagrams = None
+            return None
+
+    def _solve(self, forms: Sequence[Form]) -> FormSolver | None:
+        solver = self._solver = self._solver or self._cleanup.enter_context(FormSolver(10 * CONFLICTS))
+        return solver if solver.possible(list(map(solver.literal, forms)), _CONFLICTS_A_QUESTION) else None
