@@ -36,7 +36,7 @@ class Influences(NamedTuple):
     signs: dict[tuple[int, int], Sign]
 
 
-def influences(rows: Sequence[Row], defined: Container[Form]) -> Influences:
+def influences(rows: Sequence[Row], defined: Container[Form | None]) -> Influences:
     """The signed dependency graph of these rows. An input is a name that is not `defined`."""
     index = {row.head: i for i, row in enumerate(rows)}
     signs: dict[tuple[int, int], Sign] = {}

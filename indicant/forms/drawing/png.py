@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import math
+from typing import Literal
 
 from matplotlib import font_manager, patches, path, rc_context, rcParamsDefault
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -17,7 +18,7 @@ from indicant.forms.drawing.scene import DASHES, PAPER, Box, Circle, Label, Path
 MAX_PIXELS, MAX_SIDE = 40_000_000, 30_000
 _BEST_SCALE = 3.125  # 300 dots an inch
 _PIXELS_AN_INCH, _POINTS_A_PIXEL = 96, 0.75
-_ALIGNMENT = {"start": "left", "middle": "center", "end": "right"}
+_ALIGNMENT: dict[str, Literal["left", "center", "right"]] = {"start": "left", "middle": "center", "end": "right"}
 _SHIPPED = ("DejaVu Serif", "DejaVu Sans")  # with matplotlib, so the same everywhere
 
 
