@@ -16,6 +16,24 @@ class Example(NamedTuple):
 
 
 EXAMPLES = {
+    "oscillator": Example(
+        "the form that re-enters its own cross", ("oscillator.lof",), "indicant dynamics oscillator.lof"
+    ),
+    "memory": Example(
+        "a form that remembers its last input",
+        ("memory.lof",),
+        "indicant dynamics memory.lof --input a=0100000 --input b=0000100",
+    ),
+    "modulator": Example(
+        "eight crosses that halve a frequency",
+        ("modulator.lof",),
+        "indicant dynamics modulator.lof --input a=101010101 --update async --settle",
+    ),
+    "bricken": Example(
+        "Bricken's three rules, in place of the built-in laws",
+        ("bricken.laws", "theorems.lof"),
+        "indicant simplify theorems.lof --effort fast --laws bricken.laws",
+    ),
     "lending": Example(
         "a lending policy after years of edits, and some applicants",
         ("lending.rules", "applicants.csv"),

@@ -13,7 +13,7 @@ from indicant import __version__
 from indicant.cli.console import Exit
 from indicant.errors import InputError, Undecided
 
-COMMANDS = ("simplify", "equiv", "check", "eval", "examples")
+COMMANDS = ("simplify", "equiv", "check", "eval", "dynamics", "draw", "repl", "examples")
 
 
 class _Commands(click.Group):
@@ -26,10 +26,17 @@ class _Commands(click.Group):
         return import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.group(
+    cls=_Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
 @click.version_option(__version__, message="indicant %(version)s")
-def app() -> None:
-    """Make rules smaller, and prove it."""
+@click.pass_context
+def app(context: click.Context) -> None:
+    """Make rules smaller, and prove it. Without a command, opens the REPL."""
+    if context.invoked_subcommand is None:
+        context.invoke(import_module(f"{__name__}.repl").command)
 
 
 def main() -> None:

@@ -49,5 +49,9 @@ def command(first: str, second: str, read: Reader, as_json: bool) -> Exit:
         if finding.status != "equivalent":
             print(f"{finding.name}: {wording.get(finding.status) or f'differs for {finding.counterexample}'}")
     print("equivalent" if status is Exit.DONE else "undecided" if status is Exit.UNDECIDED else "not equivalent")
-    say(f"{counted(len(findings), 'rule')}: " + ", ".join(f"{n:,} {verdict}" for verdict, n in counts.items()))
+    say(
+        counted(len(findings), "rule")
+        + ": " * bool(findings)
+        + ", ".join(f"{n:,} {verdict}" for verdict, n in counts.items())
+    )
     return status

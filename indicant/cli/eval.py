@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import os
+import re
+
 import click
 
 from indicant.cli.console import counted, json_option, print_json, progress, say, some
 from indicant.cli.reading import Reader, reads_rules
+from indicant.errors import InputError, Place
 from indicant.storage.files import STANDARD_STREAM
 
 
@@ -24,6 +28,10 @@ def command(file: str, table: str, output: str, table_sheet: str | None, read: R
     from indicant.rewrite.tables import evaluate_table
     from indicant.storage.annotated import write_annotated
 
+    if output != STANDARD_STREAM and os.path.realpath(output) in map(os.path.realpath, (file, table)):
+        raise InputError(
+            "the output would replace an input, whose titles, formulas and other sheets it lacks", Place(output)
+        )
     rules = read(file)
     with progress(table) as report:
         sheet = table_sheet or (None if rules.origin.format == "xlsx" else read.options.sheet)
@@ -44,4 +52,9 @@ def command(file: str, table: str, output: str, table_sheet: str | None, read: R
         said = f"row {rows[0]} breaks" if len(rows) == 1 else f"rows {some(list(map(str, rows)))} break"
         say(f"  {said} {text}")
     for text in result.uncomputed:
-        say(f"  {text} cannot be computed from the table and counts as missing; give it a column with that header")
+        remedy = (
+            "write a date without quotes"
+            if re.search(r"[\"']\d{4}-\d\d-", text)
+            else "give it a column with that header"
+        )
+        say(f"  {text} cannot be computed from the table and counts as missing; {remedy}")

@@ -13,7 +13,7 @@ from indicant.cli.console import Exit, counted, json_option, print_json, progres
 from indicant.cli.reading import Reader, reads_rules
 from indicant.errors import InputError, Place
 from indicant.forms import RuleSet, formats
-from indicant.rewrite import Simplification, simplify_rules
+from indicant.rewrite import Simplification, read_laws, simplify_rules
 from indicant.rewrite.budget import Effort
 from indicant.storage.files import STANDARD_STREAM, make_folder
 
@@ -26,11 +26,20 @@ from indicant.storage.files import STANDARD_STREAM, make_folder
 @click.option("--to", metavar="FORMAT", help="The output's format.")
 @click.option("--share", is_flag=True, help="Factor what recurs into @k entries.")
 @click.option("--effort", type=click.Choice(get_args(Effort)), default="normal", help="fast applies the laws alone.")
+@click.option("--laws", "laws_file", type=click.Path(), metavar="FILE", help="Laws in place of the built-in ones.")
 @click.option("--check", is_flag=True, help="Write nothing; exit 1 if a rule would shrink.")
 @reads_rules
 @json_option
 def command(
-    files: list[str], output: str, to: str | None, share: bool, effort: Effort, check: bool, read: Reader, as_json: bool
+    files: list[str],
+    output: str,
+    to: str | None,
+    share: bool,
+    effort: Effort,
+    laws_file: str | None,
+    check: bool,
+    read: Reader,
+    as_json: bool,
 ) -> Exit:
     """Make rules smaller, and prove each change."""
     into_folder = output != STANDARD_STREAM and (
@@ -39,6 +48,7 @@ def command(
     if len(files) > 1 and not into_folder and not check:
         raise InputError("several files need a folder for their outputs: add -o FOLDER")
     targets = _targets(files, output, read.format, to) if into_folder and not check else dict.fromkeys(files, output)
+    laws = read_laws(laws_file) if laws_file else None
     status = Exit.DONE
     for file, target in targets.items():
         started = time.perf_counter()
@@ -46,7 +56,7 @@ def command(
             with progress(Path(file).name) as report:
                 rules = read(file)
                 format = formats.output_format(rules.origin.format, STANDARD_STREAM if check else target, to)
-                done = simplify_rules(rules, effort, share=share, to=format, progress=report)
+                done = simplify_rules(rules, effort, share=share, to=format, laws=laws, progress=report)
             if into_folder and not check:
                 make_folder(output)
             if not check and not (as_json and target == STANDARD_STREAM):
@@ -115,6 +125,12 @@ def _summarise(done: Simplification, seconds: float, check: bool) -> None:
     for report in changed if before.is_network else ():
         if report.dropped:
             say(f"  {report.name} is no longer regulated by {', '.join(report.dropped)}")
+    if before.is_network != done.after.is_network:
+        other = done.after if before.is_network else before
+        if named_rules := [leaf.name for leaf in other.leaves if leaf.name in other and leaf not in other.state]:
+            say(
+                f"  in a network these names are current states, but elsewhere rules: {some(sorted(named_rules))}"
+            )
     notes: dict[str, list[str]] = {}
     for report in done.reports:
         if report.note:

@@ -155,7 +155,10 @@ class InfixBuilder(Builder):
         return _Term("application", parts[0].start_pos, parts[-1].end_pos)
 
     def arithmetic(self, parts: list[Any]) -> _Term:
-        return _Term("arithmetic", parts[0].start_pos, parts[-1].end_pos)
+        start, end = parts[0].start_pos, parts[-1].end_pos
+        if end - start <= 10 and re.fullmatch(r"\d{4}([-/])\d\d?\1\d\d?|\d\d?([-/])\d\d?\2\d{4}", self.text[start:end]):
+            raise Fault(f"{self.text[start:end]} looks like a date; write it as YYYY-MM-DD", start)
+        return _Term("arithmetic", start, end)
 
     def signed(self, parts: list[Any]) -> _Term:
         kind = "NUMBER_WITH_SIGN" if parts[1].type == "NUMBER" else "arithmetic"
@@ -193,6 +196,12 @@ class InfixBuilder(Builder):
         if not known:
             self.clutter += 2
             return VOID if denial is None else MARK
+        if known[0].type == "number" and re.search(
+            r"\d,0\d\d\b|\b\d{1,3},\d{3}\b.*, |, .*\b\d{1,3},\d{3}\b", self._source(listed, listed)
+        ):
+            raise Fault(
+                "a comma parts the items of a list; write numbers without thousands separators", listed.start_pos
+            )
         for member, constant in zip(members, known, strict=True):
             if constant.type != known[0].type:
                 raise Fault(f"this list mixes a {known[0].type} and a {constant.type}", member.start_pos)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from indicant.errors import InputError
 from indicant.forms.form import CALL, CROSS, MARK, REENTRY, Form, walk
@@ -33,6 +33,20 @@ def fold(forms: Sequence[Form], leaf: Callable[[Form], T], true: T, values: dict
         else:
             known[node] = leaf(node) if node.name else true if node is MARK else true ^ true  # type: ignore[operator]
     return [known[form] for form in forms]
+
+
+class Kleene(NamedTuple):
+    """Three-valued logic for `fold`: masks of the rows on which a form is surely true, and surely false."""
+
+    true: int
+    false: int
+
+    def __or__(self, other: Kleene) -> Kleene:
+        return Kleene(self.true | other.true, self.false & other.false)
+
+    def __xor__(self, always: Kleene) -> Kleene:
+        """`fold` only ever takes the exclusive or with true."""
+        return Kleene(self.false, self.true)
 
 
 def truth_columns(count: int) -> list[int]:

@@ -25,6 +25,9 @@ class Kind(Enum):
 # Looking a member up on its Enum is slow enough to show in every loop over a form.
 ATOM, CROSS, CALL, REENTRY = Kind.ATOM, Kind.CROSS, Kind.CALL, Kind.REENTRY
 
+MAX_SHOWN = 400
+"""The complexity up to which Jupyter draws a form or rule set."""
+
 
 class _Draft:
     """A Form while it is filled in: the same layout, without the ban on assignment."""
@@ -108,6 +111,12 @@ class Form(_Draft):
 
     def __repr__(self) -> str:
         return f"parse({str(self)!r})" if self.literals <= 1000 else f"<Form of {len(walk(self))} distinct parts>"
+
+    def _repr_svg_(self) -> str | None:
+        """Jupyter's hook. It shows the text instead of a form that is too large to draw."""
+        from indicant.forms.drawing import notebook_svg
+
+        return notebook_svg(self) if self.complexity <= MAX_SHOWN else None
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Flat, because pickle and deepcopy recurse.

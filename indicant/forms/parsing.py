@@ -21,6 +21,11 @@ if TYPE_CHECKING:
 NOTATIONS = ("lof", "rules")
 _USE_RULES = "belongs to the infix notation (rules), but this is read as Laws of Form (lof)"
 _USE_LOF = "forms side by side belong to the Laws of Form notation (lof); infix rules need an operator here"
+_SQL = {
+    "between": "write a range as 1 <= x <= 5",
+    "is": "write a call such as is_null(x), which is kept as written",
+    "like": "write a call such as like(x, 'a%'), which is kept as written",
+}
 _COMMENT = re.compile(rf"{STRING}|{QUOTED}|(#.*)")
 _parsing = threading.RLock()  # a parser's builder holds the state of one parse
 
@@ -135,6 +140,8 @@ def _unexpected(error: Any, text: str, notation: str) -> tuple[str, int]:
         return "the expression ends too early" if end else "the expression is empty", end
     if token == ")" and text[: token.start_pos].rstrip().endswith("("):
         return "empty brackets are the mark of the Laws of Form notation (lof); here, write true", token.start_pos
+    if token.lower() in _SQL and notation == "rules":
+        return f"'{token}' is not an operator here; {_SQL[token.lower()]}", token.start_pos
     if notation != "lof" and "AND" in error.expected and re.match(r"[\w(\[@`]", token) and token.type != "IN":
         return _USE_LOF, token.start_pos
     return f"'{token}' is not expected here", token.start_pos
@@ -150,6 +157,8 @@ def _stray_character(text: str, offset: int, notation: str) -> str:
         return f"this {character} is never closed"
     if character in "“”‘’„":
         return f"{character} is a typographic quote; strings take straight ones"
+    if re.match(r"[\d.]+[eE][-+]?\d{4}", text[offset:]):
+        return "an exponent may have at most three digits"
     if character.isdigit():
         return "a name that starts with a digit goes in backticks"
     return f"{character!r} is not expected here"

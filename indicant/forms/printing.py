@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, islice
 
 from indicant.errors import InputError
@@ -59,29 +59,49 @@ def to_text(form: Form, notation: str = "lof", order: Iterable[Form] = (), spell
         raise InputError(f"unknown notation '{notation}'; use lof or rules")
     if form.literals > MAX_PRINTED_LITERALS:
         raise InputError(f"written out in full, this form has more than {MAX_PRINTED_LITERALS:,} literals")
-    arrange = arrangement(form, order)
     if notation == "lof":
-        return "∅" if form is VOID else _lof(form, arrange)
-    return _Infix(arrange, spelling or _DEFAULT_SPELLING).text(form)
+        return "".join([text for text, _ in lof_pieces(form, order=order)])
+    return _Infix(arrangement(form, order), spelling or _DEFAULT_SPELLING).text(form)
 
 
-def _lof(form: Form, arrange: Arrangement) -> str:
-    out: list[str] = []
-    stack: list[Form | None] = [*reversed(arrange(form))]
+def lof_pieces(
+    form: Form, path: Sequence[Form] = (), marked: Form = VOID, order: Iterable[Form] = ()
+) -> list[tuple[str, bool]]:
+    """The brackets, names and spaces of a form's text.
+
+    Each says whether it belongs to `marked`: some items of the space that the crosses of `path` lead to.
+    """
+    arrange = arrangement(form, order)
+    out: list[tuple[str, bool]] = []
+    stack: list[tuple[Form | None, bool, int]] = []
+
+    def enter(space: Form, is_marked: bool, depth: int) -> None:
+        """`depth` is how far along the path the space lies, or -1 if it is off the path."""
+        sought = [] if depth < 0 else [path[depth]] if depth < len(path) else list(marked.items)
+        entries: list[tuple[Form | None, bool, int]] = []
+        for item in arrange(space):
+            if is_sought := item in sought:
+                sought.remove(item)
+            on_path = is_sought and depth < len(path)
+            entries.append((item, is_marked or (is_sought and not on_path), depth + 1 if on_path else -1))
+        stack.extend(reversed(entries))
+
+    enter(form, False, 0)
     while stack:
-        item = stack.pop()
+        item, is_marked, depth = stack.pop()
         if item is None:
-            out.append(")")
+            out.append((")", is_marked))
             continue
         content = item.content
-        if out and out[-1] != "(" and not (out[-1] == ")" and content is not None):
-            out.append(" ")
+        if out and out[-1][0] != "(" and not (out[-1][0] == ")" and content is not None):
+            out.append((" ", is_marked and out[-1][1]))
         if content is None:
-            out.append(f"{{{item.name}}}" if item.condition else leaf_text(item))
+            out.append((f"{{{item.name}}}" if item.condition else leaf_text(item), is_marked))
         else:
-            out.append("(")
-            stack += [None, *reversed(arrange(content))]
-    return "".join(out)
+            out.append(("(", is_marked))
+            stack.append((None, is_marked, -1))
+            enter(content, is_marked, depth)
+    return out or [("∅", False)]
 
 
 _Piece = str | tuple[Form, int]

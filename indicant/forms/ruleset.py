@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from indicant.errors import InputError, raise_all
-from indicant.forms.form import ATOM, REENTRY, Form, atom, reentry, walk
+from indicant.forms.form import ATOM, MAX_SHOWN, REENTRY, Form, atom, reentry, walk
 from indicant.forms.parsing import blank_comments, read
 from indicant.forms.printing import leaf_text
 from indicant.forms.registry import Registry, on_cycles
@@ -117,6 +117,11 @@ class RuleSet(Mapping[str, Form]):
 
     def __repr__(self) -> str:
         return f"<RuleSet of {len(self)} rules and {len(self.registry)} entries, {self.literals} literals>"
+
+    def _repr_svg_(self) -> str | None:
+        from indicant.forms.drawing import notebook_svg
+
+        return notebook_svg(self) if self.rules and self.complexity + len(self.rules) <= MAX_SHOWN else None
 
     @cached_property
     def _forms(self) -> dict[str, Form]:

@@ -21,7 +21,7 @@ class Size(NamedTuple):
 
     @classmethod
     def of(cls, form: Form) -> Size:
-        return cls(form.literals, 0 if form.literals else 1, form.complexity)
+        return cls(form.literals, 0 if form.literals else max(1, len(form.items)), form.complexity)
 
 
 class Source(NamedTuple):

@@ -57,13 +57,13 @@ def directions(laws: tuple[Law, ...]) -> list[Direction]:
                 repeated = [v for v in repeated if substitute(source, {v: VOID}) is substitute(target, {v: VOID})]
             else:
                 drops = any(len(other.depths(variable)) < len(depths[variable]) for variable in depths)
-                if not set(target.leaves) <= set(depths) or not (drops or _weight(target) < _weight(source)):
+                if not set(target.leaves) <= set(depths) or not (drops or weight(target) < weight(source)):
                     continue
             found.append(Direction(law, source, target, pattern, frozenset(repeated), [depths[v] for v in repeated]))
     return found
 
 
-def _weight(form: Form) -> tuple[int, float, int]:
+def weight(form: Form) -> tuple[int, float, int]:
     """What an undirected law must lower. The mark has no complexity, so the count of items settles `()() = ()`."""
     return form.literals, form.complexity, len(form.items)
 
@@ -87,7 +87,7 @@ def rewrites(space: Form, among: Sequence[Direction], budget: Budget) -> Iterato
         if len(direction.pattern.crosses) <= len(items) and all(map(meet, direction.meetings)):
             for binding, rest in matches(direction.pattern, items, budget, direction.nonvoid):
                 result = call([substitute(direction.target, dict(binding)), *rest])
-                if result is not space if direction.law.directed else _weight(result) < _weight(space):
+                if result is not space if direction.law.directed else weight(result) < weight(space):
                     yield Rewrite(direction, binding, result)
 
 

@@ -29,10 +29,11 @@ class Match(NamedTuple):
 class Meaning:
     """A rule set's forms over its inputs and state alone: abbreviations, and names of other rules, are inlined."""
 
-    def __init__(self, rules: RuleSet, state: Collection[Form] | None = None) -> None:
+    def __init__(self, rules: RuleSet, state: Collection[Form] | None = None, any_name: bool = False) -> None:
+        """With `any_name`, it also serves forms from outside the rule set, which may mention any of its names."""
         self.rules = rules
         state = rules.state if state is None else state
-        mentioned = set(rules.leaves)
+        mentioned = set(rules.definitions if any_name else rules.leaves)
         inlined = {head: form for head, form in rules.definitions.items() if head in mentioned and head not in state}
         self.is_flat = not inlined
         self._replacements = expansion(inlined)

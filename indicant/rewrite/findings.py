@@ -5,11 +5,13 @@ from __future__ import annotations
 import random
 import re
 from collections.abc import Callable, Collection, Iterator
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 from indicant.errors import InputError, Place, Undecided
 from indicant.forms.evaluation import fold
-from indicant.forms.form import MARK, VOID, Form, conjunction, cross, substitute, walk
+from indicant.forms.form import MARK, VOID, Form, cross, substitute, walk
 from indicant.forms.printing import leaf_text
 from indicant.forms.registry import cycles
 from indicant.forms.ruleset import RuleSet
@@ -26,6 +28,7 @@ CODES = (*FAULTS, *NOTES, UNDECIDED)
 
 _IGNORE = re.compile(r"\bignore\s*[:\[]\s*([\w-]+(?:\s*,\s*[\w-]+)*)", re.IGNORECASE)
 _RANDOM_CASES = 2048
+_ASSUMED_CASES = 512
 _WITNESSES = 4
 
 
@@ -47,6 +50,7 @@ class _Subject(NamedTuple):
     rule: Rule
     on: Form
     off: Form
+    given: Form
     topics: frozenset[object]
 
 
@@ -68,6 +72,7 @@ def check(rules: RuleSet, ignore: Collection[str] = (), progress: Progress | Non
     findings = list(_cycles(rules, wanted))
     subjects: list[_Subject] = []
     with Reasoner(rules.leaves, rules.integers) as reasoner:
+        reasoner.assuming(meaning.assumptions.bearing_on(meaning.assumed[:1]))
         for done, rule in enumerate(rules.rules):
             if progress:
                 progress("checking", done, len(rules.rules))
@@ -119,7 +124,7 @@ def _examine(
     """The findings about one rule. If it is not constant, it joins the subjects."""
     expanded = meaning(rule.form)
     assumed = meaning.assumptions.bearing_on([expanded])
-    given, form = reasoner.encode(conjunction(assumed)), reasoner.encode(expanded)
+    given, form = reasoner.assuming(assumed), reasoner.encode(expanded)
     on, off = (given & form, given & cross(form)) if assumed else (form, cross(form))
     for code, case, said in (("never-fires", on, "can never fire"), ("always-fires", off, "always fires")):
         if not reasoner.possible([case]):
@@ -127,7 +132,7 @@ def _examine(
             return [Finding(code, (rule.label,), f"{rule.label} {said}{why}", rule.place)] * wanted(rule, code)
     if not rule.is_entry:
         subjects.append(
-            _Subject(rule, on, off, frozenset(topic(node) for node in walk(expanded, *assumed) if node.name))
+            _Subject(rule, on, off, given, frozenset(topic(node) for node in walk(expanded, *assumed) if node.name))
         )
     findings = []
     current = rule.form
@@ -151,18 +156,28 @@ def _signatures(subjects: list[_Subject], reasoner: Reasoner) -> list[tuple[int,
     """The cases in which each rule fires, and does not. Rules that seldom do either get cases of their own."""
     generator = random.Random(0)
     forms = [form for subject in subjects for form in (subject.on, subject.off)]
-    columns = {node: generator.getrandbits(_RANDOM_CASES) for node in walk(*forms) if node.name}
-    masks = fold(forms, columns.__getitem__, (1 << _RANDOM_CASES) - 1)
-    rare = [form for form, mask in zip(forms, masks, strict=True) if mask.bit_count() < 4 * _WITNESSES] * _WITNESSES
-    extra = {leaf: bytearray(generator.randbytes(len(rare) // 8 + 1)) for leaf in columns}
-    for index, form in enumerate(rare):
+    leaves = [node for node in walk(*forms) if node.name]
+    cases = {leaf: bytearray(generator.randbytes(_RANDOM_CASES // 8)) for leaf in leaves}
+
+    def adjust(case: int, form: Form) -> None:
         for leaf, value in (reasoner.witness([form], generator) or {}).items():
-            if leaf in extra:
-                extra[leaf][index >> 3] = extra[leaf][index >> 3] & ~(1 << index % 8) | value << index % 8
-    columns = {
-        leaf: column | int.from_bytes(extra[leaf], "little") << _RANDOM_CASES for leaf, column in columns.items()
-    }
-    masks = fold(forms, columns.__getitem__, (1 << _RANDOM_CASES + 8 * (len(rare) // 8 + 1)) - 1)
+            if leaf in cases:
+                cases[leaf][case >> 3] = cases[leaf][case >> 3] & ~(1 << case % 8) | value << case % 8
+
+    def simulate(count: int) -> list[int]:
+        columns = {leaf: int.from_bytes(column, "little") for leaf, column in cases.items()}
+        return fold(forms, columns.__getitem__, (1 << count) - 1)
+
+    for given in dict.fromkeys(subject.given for subject in subjects if subject.given is not MARK):
+        for case in range(_ASSUMED_CASES):  # chance alone would seldom satisfy many assumptions
+            adjust(case, given)
+    masks = simulate(_RANDOM_CASES)
+    rare = [form for form, mask in zip(forms, masks, strict=True) if mask.bit_count() < 4 * _WITNESSES] * _WITNESSES
+    for column in cases.values():
+        column += generator.randbytes(len(rare) // 8 + 1)
+    for case, form in enumerate(rare, _RANDOM_CASES):
+        adjust(case, form)
+    masks = simulate(_RANDOM_CASES + 8 * (len(rare) // 8 + 1))
     return list(zip(masks[::2], masks[1::2], strict=True))
 
 
@@ -187,10 +202,10 @@ def _relate(
     signatures = _signatures(subjects, reasoner)
     cubes = _witness_cubes([form for subject in subjects for form in (subject.on, subject.off)], reasoner)
     firing, idle = cubes[::2], cubes[1::2]
-    users: dict[object, list[int]] = {}
+    users: dict[object, int] = {}
     for index, subject in enumerate(subjects):
         for each in subject.topics:
-            users.setdefault(each, []).append(index)
+            users[each] = users.get(each, 0) | 1 << index
     # Rules that fire most often come first, so that most of a rule's implications are inherited, not proved.
     rank = {i: n for n, i in enumerate(sorted(range(len(subjects)), key=lambda i: signatures[i][1].bit_count()))}
     implied = [1 << index for index in range(len(subjects))]
@@ -198,8 +213,8 @@ def _relate(
         if progress:
             progress("comparing", done, len(subjects))
         subject, fires = subjects[index], signatures[index][0]
-        related = set().union(*(users[each] for each in subject.topics))
-        candidates = [other for other in related if not fires & signatures[other][1]]
+        related = reduce(or_, map(users.__getitem__, subject.topics))
+        candidates = [other for other in _bits(related) if not fires & signatures[other][1]]
         try:
             for other in sorted(candidates, key=rank.__getitem__, reverse=True):
                 if implied[index] >> other & 1:
@@ -234,6 +249,4 @@ def _relate(
 
 
 def _bits(mask: int) -> Iterator[int]:
-    while mask:
-        yield (mask & -mask).bit_length() - 1
-        mask &= mask - 1
+    return (one.start() for one in re.finditer("1", f"{mask:b}"[::-1]))

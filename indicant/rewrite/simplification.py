@@ -83,16 +83,15 @@ def simplify_rules(
         InputError: the assumptions contradict each other, or the format cannot hold the result.
     """
     to = formats.output_format(rules.origin.format, given=to)
-    if to == "bnet":
-        if share:
-            cause = "a Boolean network (.bnet) has no references to share through; add --to rules or --to lof"
-            raise InputError(cause, Place(rules.origin.file))
-        formats.convert(rules, to)
+    if to == "bnet" and share:
+        cause = "a Boolean network (.bnet) has no references to share through; add --to rules or --to lof"
+        raise InputError(cause, Place(rules.origin.file))
     if rules.assumptions:
         Meaning(rules).refuse_contradiction()
     reducer = _reducer(effort, laws, progress)
     restructure = share or (effort != "fast" and (rules.is_circuit or to == "blif"))
-    result = formats.without_foreign_text(rules, to)
+    # In a network, no name lies on a cycle that simplifying would have to keep.
+    result = (formats.convert if to == "bnet" else formats.without_foreign_text)(rules, to)
     if not rules.is_circuit:
         # Sharing rearranges every rule, so high effort is saved for what it leaves.
         result = replace(reducer, effort="normal" if restructure and effort == "high" else effort).reduce(result)
@@ -172,7 +171,7 @@ def _reports(before: RuleSet, after: RuleSet, reducer: Reducer) -> list[RuleRepo
             )
         dropped = []
         if old and is_changed and (is_flat or before.is_network):
-            kept = set(map(subject, after.registry.expand(rule.form).leaves))
+            kept = set(map(subject, (rule.form if is_flat else after.registry.expand(rule.form)).leaves))
             dropped = sorted({subject(leaf) for leaf in old.form.leaves} - kept)
         reports.append(
             RuleReport(

@@ -7,17 +7,16 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import islice
 
 from indicant.errors import InputError, Place
 
 _SAMPLE_ROWS = 200
-_END = "\0end"
 
 
-def _reader(lines: Iterator[str], delimiter: str) -> Iterator[list[str]]:
+def _reader(lines: Iterator[str], delimiter: str, strict: bool = False) -> Iterator[list[str]]:
     csv.field_size_limit(2**31 - 1)
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
 def find_delimiter(text: str) -> str:
@@ -36,15 +35,13 @@ def find_delimiter(text: str) -> str:
 
 def split_rows(text: str, delimiter: str, file: str) -> Iterator[tuple[list[str], int]]:
     """Each row, and the number of the line on which it ends."""
-    # An unclosed quote would swallow the rest of the file in silence. It swallows this marker too, which shows it.
-    reader = _reader(chain(io.StringIO(text.removesuffix("\n") + "\n" if text else ""), [_END]), delimiter)
+    reader = _reader(io.StringIO(text), delimiter, strict=True)
     line = 0
-    for row in reader:
-        if row and row[-1].endswith(_END):
-            if row == [_END]:
-                return
-            raise InputError(
-                "a quoted cell is never closed", Place(file, line + 1, 1, text.split("\n", line + 1)[line])
-            )
-        line = reader.line_num  # type: ignore[attr-defined]
-        yield row, line
+    try:
+        for row in reader:
+            line = reader.line_num  # type: ignore[attr-defined]
+            yield row, line
+    except csv.Error as error:
+        cause = "a cell goes on after its closing quote; quote the whole cell, and double the quotes inside it"
+        place = Place(file, line + 1, 1, text.split("\n", line + 1)[line])
+        raise InputError("a quoted cell is never closed" if "end of data" in str(error) else cause, place) from None

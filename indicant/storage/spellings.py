@@ -29,7 +29,7 @@ _NUMBER_WITH = {
     for point, group in (".,", ",.")
 }
 _TIME = r"(?:[T ]\d\d?:\d\d.*)?"
-_YEAR_FIRST = re.compile(rf"(\d{{4}})[-/.]?(\d\d?)[-/.]?(\d\d?){_TIME}").fullmatch
+_YEAR_FIRST = re.compile(rf"(\d{{4}})(?:[-/.](\d\d?)[-/.](\d\d?)|(\d\d)(\d\d)){_TIME}").fullmatch
 _YEAR_LAST = re.compile(rf"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{{4}}){_TIME}").fullmatch
 
 
@@ -61,8 +61,11 @@ def decimal_marks(texts: Sequence[str]) -> set[str]:
 
 
 def numbers(texts: Sequence[str], table_mark: str | None) -> list[str]:
-    """Each number in Python's spelling, or "nan". `table_mark` is the decimal mark of the rest of the table."""
-    if table_mark != "," and all(_PLAIN_NUMBER(text) for text in texts if text):
+    """Each number in Python's spelling, or "nan". Where the column does not show its decimal mark, `table_mark` may.
+
+    A table's point settles 1.200, but never makes 1,200 a thousand.
+    """
+    if table_mark == "." and all(_PLAIN_NUMBER(text) for text in texts if text):
         return [text or "nan" for text in texts]
     marks = decimal_marks(texts)
     mark = min(marks) if len(marks) == 1 else table_mark
@@ -80,10 +83,14 @@ def numbers(texts: Sequence[str], table_mark: str | None) -> list[str]:
             raise BadCell(index, "is not a number" + "; write a percentage as a plain number" * text.endswith("%"))
         elif len(set(readings.values())) == 1:
             plain.append(next(iter(readings.values())))
-        elif mark or "," not in bare:
-            plain.append(readings[mark or "."])
+        elif mark and (len(marks) == 1 or mark == "," or "," not in bare):
+            plain.append(readings[mark])
         else:
-            raise BadCell(index, f"could be {readings['.']} or {readings[',']}; write it without a thousands separator")
+            raise BadCell(
+                index,
+                f"could be {readings['.']} or {readings[',']}; "
+                "write numbers without thousands separators, or show a decimal in this column",
+            )
     return plain
 
 
@@ -98,7 +105,7 @@ def days(texts: Sequence[str]) -> list[float]:
             if text.lower() in MISSING:
                 found.append(float("nan"))
             elif match := _YEAR_FIRST(text):
-                found.append(date(*map(int, match.groups())).toordinal())
+                found.append(date(*map(int, filter(None, match.groups()))).toordinal())
             elif match := _YEAR_LAST(text):
                 first, second, year = int(match[1]), int(match[3]), int(match[4])
                 if day_first == month_first and first != second and max(first, second) <= 12:

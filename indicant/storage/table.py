@@ -105,11 +105,11 @@ def _filled(row: Sequence[str]) -> int:
 
 
 def _find_header(rows: list[list[str]], wanted: set[str]) -> int:
-    """The first row with most of the wanted names, among those that are as wide as a header should be."""
+    """The row with most of the wanted names; failing that, the first that is too wide for a title."""
     widths = Counter(width for row in rows if (width := _filled(row)))
     usual = max(widths, key=lambda width: (widths[width], width))
-    wide = [i for i, row in enumerate(rows) if 2 * _filled(row) > usual and not row[0].startswith(("sep=", "# "))]
-    return max(wide or range(len(rows)), key=lambda i: (_score(rows[i], wanted), -i))
+    candidates = [i for i, row in enumerate(rows) if _filled(row) and not row[0].startswith(("sep=", "# "))] or [0]
+    return max(candidates, key=lambda i: (_score(rows[i], wanted), 2 * _filled(rows[i]) > usual, -i))
 
 
 def _from_rows(rows: Iterator[list[str]], wanted: set[str], file: str, delimiter: str, encoding: Encoding) -> Table:
@@ -134,10 +134,10 @@ def _from_rows(rows: Iterator[list[str]], wanted: set[str], file: str, delimiter
 
     @cache
     def decimal_mark() -> str | None:
-        if not delimiter:
+        if delimiter in ("", ","):
             return "."
         marks = spellings.decimal_marks([text.strip() for index in indices for text in islice(index, 1000)])
-        return min(marks) if len(marks) == 1 else None
+        return min(marks) if len(marks) == 1 else None if marks or delimiter == ";" else "."
 
     def fault(column: int, row: int, cause: str) -> InputError:
         number = int(row_numbers[row])
@@ -153,10 +153,14 @@ def _from_rows(rows: Iterator[list[str]], wanted: set[str], file: str, delimiter
 
 def _body(rows: Iterable[list[str]], first: int, width: int, file: str) -> Iterator[tuple[int, list[str]]]:
     """The rows that hold anything, numbered, and brought to one width."""
+    blank: list[int] = []
     for number, row in enumerate(rows, first):
-        # In a table of one column, "" is how a missing value is saved; elsewhere, empty cells make an empty row.
-        if not (row and row[0].strip()) and not any(map(str.strip, row)) and not (width == 1 and row == [""]):
+        if not (row and row[0].strip()) and not any(map(str.strip, row)):
+            blank += [number] * (width == 1)
             continue
+        if blank:  # in a table of one column, an empty row before the end is a missing value
+            yield from ((earlier, [""]) for earlier in blank)
+            blank.clear()
         if len(row) != width:
             if any(map(str.strip, row[width:])):
                 raise InputError(f"this row has {len(row)} cells, but the header has {width}", Place(file, number))

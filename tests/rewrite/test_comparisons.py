@@ -91,7 +91,8 @@ def test_random_rules_keep_under_two_fifths():
     generator = random.Random(0)
 
     def comparison():
-        return f"({generator.choice('xyz')} {generator.choice(['<', '<=', '>', '>=', '==', '!='])} {generator.randrange(10)})"
+        relation = generator.choice(["<", "<=", ">", ">=", "==", "!="])
+        return f"({generator.choice('xyz')} {relation} {generator.randrange(10)})"
 
     rules = RuleSet({f"r{i}": random_rule(generator, comparison, 16) for i in range(100)})
     assert simplify(rules).literals < 0.4 * rules.literals
@@ -124,6 +125,10 @@ def test_an_assumption_never_simplifies_itself_away(text):
         ("integer x\ns = x > 2024-01-01", 2, "two types"),
         ("r = a\ns = r > 1", 2, "two types"),
         ("r = x in [1, 'a']", 1, "mixes"),
+        ("r = x in [1,000, 2,000]", 1, "thousands"),
+        ("r = x in [1,500, 2]", 1, "thousands"),
+        ("r = d < 2024/01/05", 1, "YYYY-MM-DD"),
+        ("r = x between 1 and 5", 1, "1 <= x <= 5"),
         ("r = d < 2023-02-29", 1, "not a date"),
         ("assume x > 5\nassume y\nassume x < 3\nr = y", 3, "contradictory"),
     ],

@@ -158,6 +158,10 @@ def test_cycles_are_neither_made_nor_broken(text, share):
     assert result.literals < rules.literals
 
 
+def test_a_network_has_no_cycles_to_keep():
+    assert simplified("r = r & !r & a\n", to="bnet") == "targets, factors\nr, 0\n"
+
+
 def test_a_network_keeps_every_node():
     done = simplify_rules(RuleSet.parse("targets, factors\na, b & u | b & !u\nb, !a\n", "bnet"))
     assert done.after.to_text().splitlines()[1:] == ["a, b", "b, !a", "# Inputs that no rule depends on", "u, u"]

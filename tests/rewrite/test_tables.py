@@ -51,6 +51,10 @@ def test_numbers_compare_exactly(here):
     assert column("x > 0.1", here("t.csv", "x\n0.10\n0.100000000000000000001\n")) == [False, True]
 
 
+def test_an_empty_row_of_one_column_is_a_missing_value(here):
+    assert column("x > 1", here("t.csv", "x\n2\n\n0\n\n")) == [True, None, False]
+
+
 def test_dates_strings_and_flags_in_a_frame():
     frame = pd.DataFrame(
         {"d": pd.to_datetime(["2024-01-01 15:00", None]), "zip": [10, 20], "t": pd.Categorical(["NA", None])}
@@ -104,6 +108,10 @@ def test_tables_as_people_save_them(here, content):
     [
         ("amount,since,vip\n1,2024-01-01,1\n\nabc,2024-01-01,1\n", "t.csv:4: cell A4 .*'abc' is not a number"),
         ('amount,since,vip\n"1,200",2024-01-01,1\n', "could be 1200 or 1.200"),
+        ("amount;since;vip\n1.200;2024-01-01;1\n900;2024-01-01;1\n", "could be 1.200 or 1200"),
+        ("amount;since;vip;version\n1,200;2024-01-01;1;1.2\n", "could be 1200 or 1.200"),
+        ("amount,since,vip\n1,2024-11,1\n", "not a date"),
+        ('amount,since,vip\n"1" 2,2024-01-01,1\n', "after its closing quote"),
         ("amount,since,vip\n1,01/02/2024,1\n", "day or its month"),
         ("amount,since,vip\n1,2024-01-01,maybe\n", "not a truth value"),
         ("amont,since,vip\n", "no column 'amount'; did you mean 'amont'"),

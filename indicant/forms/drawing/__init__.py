@@ -4,7 +4,7 @@
 """
 
 from indicant.forms.drawing.picture import Picture
-from indicant.forms.drawing.styles import STYLES, draw
+from indicant.forms.drawing.styles import STYLES, draw, notebook_svg
 from indicant.forms.drawing.timing import waveform
 
-__all__ = ["STYLES", "Picture", "draw", "waveform"]
+__all__ = ["STYLES", "Picture", "draw", "notebook_svg", "waveform"]

@@ -41,3 +41,11 @@ def draw(
     if style == "circles":
         return Picture(lambda: circles.scene(lines), lambda: circles.text(lines))
     return Picture(lambda: crosses.scene(lines), lambda: crosses.text(lines))
+
+
+def notebook_svg(subject: Form | RuleSet) -> str | None:
+    """The picture that Jupyter shows; None, which makes it show the text, for a subject too large to draw."""
+    try:
+        return draw(subject).svg()
+    except InputError:
+        return None

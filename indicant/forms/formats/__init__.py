@@ -75,7 +75,8 @@ def format_of(path: StrPath, given: str | None = None, option: str = "--from") -
     suffix = PurePath(path).suffix
     if not has_known_extension(path):
         cause = f"unknown extension '{suffix}'" if suffix else "there is no extension to tell the format by"
-        raise InputError(f"{cause}; name the format with {option}: {', '.join(FORMATS)}", Place(display_name(path)))
+        names = ", ".join(name for name, format in FORMATS.items() if format.notation or option == "--from")
+        raise InputError(f"{cause}; name the format with {option}: {names}", Place(display_name(path)))
     return suffix.lower()[1:]
 
 

@@ -111,8 +111,10 @@ def fit(rules: RuleSet) -> RuleSet:
             cause = f"{rule.label} is fed back, but a circuit (.blif) must be combinational; write rules instead"
             raise InputError(cause, rule.place)
     ports = {*rules.origin.inputs, *rules, *(leaf.name for leaf in rules.leaves if leaf.kind is ATOM)}
-    for name in sorted(name for name in ports if not _is_signal(name)):
-        raise InputError(f"'{name}' cannot name a signal of a circuit (.blif)", Place(rules.origin.file))
+    for rule in rules.rules if not all(map(_is_signal, ports)) else ():
+        for leaf in (rule.head, *rule.form.leaves):
+            if leaf.kind is ATOM and not _is_signal(leaf.name):
+                raise InputError(f"'{leaf.name}' cannot name a signal of a circuit (.blif)", rule.place_of(leaf))
     taken = ports | set(rules.registry)
     fresh = (reentry(f"n{i}") for i in count(1) if f"n{i}" not in taken)
     renamed = {reentry(key): next(fresh) for key in rules.registry if key in ports or not _is_signal(key)}

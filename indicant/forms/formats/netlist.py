@@ -33,6 +33,8 @@ class Netlist:
 
     def rule_set(self, origin: Origin) -> RuleSet:
         inputs, outputs = self.ports["input"], self.ports["output"]
+        if not outputs:
+            raise InputError("the circuit has no outputs", Place(origin.file))
         signals = {name: atom(name) for name in inputs}
         for gate in self.items:
             if isinstance(gate, Gate):

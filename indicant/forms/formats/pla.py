@@ -61,6 +61,11 @@ def read(data: bytes, origin: Origin, options: Options) -> RuleSet:
                 cells = ""
     if cells:
         raise InputError(f"this row has the wrong width: {len(cells)} columns, where .i and .o make {width}", start)
+    promised, place = settings.get(".p", ([], start))
+    if command not in (".e", ".end") and promised and promised[0].isdecimal() and int(promised[0][:12]) > len(rows):
+        raise InputError(
+            f"the file ends after {len(rows)} of its {promised[0]} rows, without .e; is it cut short?", place
+        )
     names, outputs = _labels(settings, ".ilb", "x", start), _labels(settings, ".ob", "y", start)
     if len({*names, *outputs}) < len(names) + len(outputs):
         labels = names + outputs

@@ -113,6 +113,10 @@ def _columns(grid: Grid, options: Options, guess: bool = True) -> tuple[int, int
             (i for header in name_headers for i, cell in enumerate(folded) if cell == header and i != rule), None
         )
         others = [column for column, cell in enumerate(folded) if cell and column not in (rule, name)]
+        if rule is not None and name is None and not options.name_column and others[0] > rule:
+            raise InputError(
+                "cannot tell which column holds the names; head it 'name', or give --name-column", grid.place(row, 0)
+            )
         if rule is not None and (name is not None or not options.name_column):
             return row, others[0] if name is None else name, rule
         is_pair = name is not None and len(others) == 1 and row == filled[0][0] and not options.rule_column

@@ -28,18 +28,18 @@ _NEXT_RULE = re.compile(rf"@?(?:{WORD}|{QUOTED})\s*=(?!=)(?!\s*(?:[\"'.-]|[2-9]|
 
 def read(data: bytes, origin: Origin, options: Options) -> RuleSet:
     text, encoding = decode(data, origin.file)
-    rules = RuleSet.of(_statements(text, origin.file, origin.format), origin._replace(encoding=encoding))
+    rules = RuleSet.of(read_statements(text, origin.file, origin.format), origin._replace(encoding=encoding))
     raise_all(rules.faults())
     return rules
 
 
 def read_facts(text: str, file: str) -> tuple[Assumption | Integers, ...]:
     """A file of assumptions, in which the word `assume` may be left out."""
-    statements = _statements(text, file, "lof" if file.lower().endswith(".lof") else "rules", facts_only=True)
+    statements = read_statements(text, file, "lof" if file.lower().endswith(".lof") else "rules", facts_only=True)
     return tuple(item for item in statements if isinstance(item, Assumption | Integers))
 
 
-def _statements(text: str, file: str, notation: str, facts_only: bool = False) -> list[Statement]:
+def read_statements(text: str, file: str, notation: str, facts_only: bool = False) -> list[Statement]:
     statements: list[Statement] = []
     faults: list[InputError] = []
     for number, raw, code in _statement_texts(text, notation):
@@ -59,17 +59,17 @@ def _statement_texts(text: str, notation: str) -> Iterator[tuple[int, str, str]]
     codes = [parsing.blank_comments(line)[0] for line in lines]
     start = 0
     while start < len(lines):
-        end, depth = start, _opened(codes[start], notation)
+        end, depth = start, opened(codes[start], notation)
         while codes[start].strip():
             following = next((i for i in range(end + 1, len(lines)) if codes[i].strip()), None)
             if following is None or not (depth > 0 or (notation == "rules" and _joins(codes[end], codes[following]))):
                 break
-            end, depth = following, depth + _opened(codes[following], notation)
+            end, depth = following, depth + opened(codes[following], notation)
         yield start + 1, "\n".join(lines[start : end + 1]), "\n".join(codes[start : end + 1])
         start = end + 1
 
 
-def _opened(code: str, notation: str) -> int:
+def opened(code: str, notation: str) -> int:
     """How many more brackets a line opens than it closes."""
     code = _QUOTED_TEXT.sub("", code)
     angles = code.count("<") - code.count(">") if notation == "lof" else 0

@@ -53,7 +53,8 @@ class Clauses:
     def possible(self, assumptions: list[int]) -> bool | None:
         """Whether the literals can all hold; None if that is too hard to tell."""
         self.solver.conf_budget(_CONFLICTS)
-        answer: bool | None = self.solver.solve_limited(assumptions)
+        # Expecting an interrupt keeps PySAT from taking Ctrl-C away from Python.
+        answer: bool | None = self.solver.solve_limited(assumptions, expect_interrupt=True)
         self.budget.left -= 4 + (self.count >> 6) + (4 * _CONFLICTS if answer is None else 0)
         return answer
 

@@ -120,8 +120,8 @@ class Theory:
         return tuple(families)
 
 
-def merge_comparisons(form: Form, integers: Container[str]) -> Form:
-    """Say with the fewest comparisons whatever a space says about a single variable."""
+def merge_comparisons(form: Form, integers: Container[str], least: int = 2) -> Form:
+    """Say with the fewest comparisons whatever `least` items of a space, or more, say about a single variable."""
     nodes = walk(form)
     regions = regions_of([node for node in nodes if node.condition], integers)
     if not regions:
@@ -151,7 +151,7 @@ def merge_comparisons(form: Form, integers: Container[str]) -> Form:
                 kept = [rebuilt[item] for item in group]
                 if len(group) == len(node.parts):
                     about[node] = variable, mask
-                if len(group) > 1 and (merged := regions[variable].describe(mask)).literals < call(kept).literals:
+                if len(group) >= least and (merged := regions[variable].describe(mask)).literals < call(kept).literals:
                     kept = [merged]
                 items += kept
             result = call(items)

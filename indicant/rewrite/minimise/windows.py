@@ -11,6 +11,7 @@ from indicant.rewrite.minimise.theory import Theory, merge_comparisons
 from indicant.rewrite.minimise.translation import leaves_within, to_expr, to_form
 
 MAX_HEIGHT = 48
+_LONG_LIST = 16
 
 
 def extent(form: Form, opaque: Container[Form] = ()) -> tuple[int, int]:
@@ -43,6 +44,9 @@ def _max_leaves(nodes: list[Form]) -> int:
 
 def minimise(form: Form, facts: Sequence[Form], integers: Container[str], effort: str) -> tuple[Form, bool]:
     """One pass: a form that equals `form` wherever the facts hold, and whether the budget cut the search short."""
+    # Long lists are merged at once. Short ones wait, since merging would hide what the paths of a tree share.
+    if form.literals >= _LONG_LIST:
+        form = merge_comparisons(form, integers, _LONG_LIST)
     opaque: set[Form] = set()
     limited = False
     if not is_shallow(form):

@@ -44,8 +44,10 @@ class Diagrams:
         if not function.satisfiable():
             return None
         model = {}
+        # One lean for the whole walk: with a fair coin, a long chain of implications would always turn early.
+        lean = generator.random() ** generator.choice((0.03, 1, 30)) if generator else 0
         while branches := function.cofactors():
             high, low = branches
-            value = not low.satisfiable() or bool(generator and high.satisfiable() and generator.getrandbits(1))
+            value = not low.satisfiable() or bool(generator and high.satisfiable() and generator.random() < lean)
             model[self.leaves[function.node_var()]], function = value, high if value else low
         return model

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import decimal
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Container, Iterable, Mapping
 from datetime import date
 from decimal import Decimal
@@ -54,20 +55,18 @@ class Encoding:
                 self.replacements[leaf] = opaque.setdefault(leaf.condition.key, leaf)
         for variable, group in groups.items():
             candidates = _samples({c.value for each in group.values() for c in each.constants}, variable in integers)
-            outcomes: dict[tuple[bool, ...], int] = {}
-            rows = zip(*(comparison.holds(candidates) for comparison in group.values()), strict=True)
-            self.choices[variable] = {
-                v: outcomes.setdefault(row, len(outcomes)) for v, row in zip(candidates, rows, strict=True)
-            }
-            first = {index: value for value, index in reversed(self.choices[variable].items())}
-            self.samples[variable] = [first[index] for index in range(len(outcomes))]
+            index = {value: i for i, value in enumerate(candidates)}
+            flips = {leaf: _flips(comparison, candidates, index) for leaf, comparison in group.items()}
+            # One sample stands for each stretch of candidates in which no comparison changes its value.
+            starts = sorted({0, *(i for found in flips.values() for i in found)})
+            self.samples[variable] = [candidates[start] for start in starts]
+            self.choices[variable] = {value: bisect_right(starts, i) - 1 for value, i in index.items()}
             # A line break cannot be part of a user's name.
-            selectors = [atom(f"{variable}\n{bit}") for bit in range((len(outcomes) - 1).bit_length())]
-            self.selectors[variable] = selectors
-            selected: dict[tuple[bool, ...], Form] = {}
-            for leaf, column in zip(group, zip(*outcomes, strict=True), strict=True):
-                padded = column + column[-1:] * ((1 << len(selectors)) - len(column))
-                self.replacements[leaf] = _select(padded, selectors, selected)
+            self.selectors[variable] = [atom(f"{variable}\n{bit}") for bit in range((len(starts) - 1).bit_length())]
+            selected: dict[tuple[int, tuple[int, ...]], Form] = {}
+            for leaf, found in flips.items():
+                at_samples = tuple(bisect_left(starts, i) for i in found)
+                self.replacements[leaf] = _select(at_samples, self.selectors[variable], selected)
         self.is_plain = not self.replacements
 
     def __call__(self, form: Form) -> Form:
@@ -93,18 +92,31 @@ class Encoding:
         return Counterexample(values, tuple(dict.fromkeys(opaque)))
 
 
-def _select(outcomes: tuple[bool, ...], selectors: list[Form], known: dict[tuple[bool, ...], Form]) -> Form:
-    """The form that is `outcomes[i]` where the selectors spell i in binary."""
-    if all(outcomes) or not any(outcomes):
-        return MARK if outcomes[0] else VOID
-    if outcomes not in known:
-        half, top = len(outcomes) // 2, selectors[-1]
-        low, high = (_select(part, selectors[:-1], known) for part in (outcomes[:half], outcomes[half:]))
+def _flips(comparison: Comparison, candidates: list[Any], index: Mapping[Any, int]) -> list[int]:
+    """The positions at which a comparison's value differs from the one before, which is false before the first."""
+    nearby = {0}
+    for constant in comparison.constants:
+        at = index[constant.value] if constant.value in index else bisect_left(candidates, constant.value)
+        nearby.update(i for i in (at, at + 1) if i < len(candidates))
+    positions = sorted(nearby)
+    values = comparison.holds(candidates[i] for i in positions)
+    return [i for i, (before, now) in zip(positions, pairwise([False, *values]), strict=True) if before != now]
+
+
+def _select(flips: tuple[int, ...], selectors: list[Form], known: dict[tuple[int, tuple[int, ...]], Form]) -> Form:
+    """The form that holds where an odd number of `flips` is at most the number that the selectors spell in binary."""
+    if flips in ((), (0,)):
+        return MARK if flips else VOID
+    key = len(selectors), flips
+    if key not in known:
+        half, top = 1 << len(selectors) - 1, selectors[-1]
+        upper = (0,) * (bisect_right(flips, half) % 2) + tuple(i - half for i in flips if i > half)
+        low, high = (_select(part, selectors[:-1], known) for part in (flips[: bisect_left(flips, half)], upper))
         if low is MARK or high is MARK:
-            known[outcomes] = cross(top) | high if low is MARK else top | low
+            known[key] = cross(top) | high if low is MARK else top | low
         else:
-            known[outcomes] = (VOID if low is VOID else cross(top) & low) | (VOID if high is VOID else top & high)
-    return known[outcomes]
+            known[key] = (VOID if low is VOID else cross(top) & low) | (VOID if high is VOID else top & high)
+    return known[key]
 
 
 def _samples(constants: set[Any], whole: bool) -> list[Any]:

@@ -9,7 +9,7 @@ from functools import reduce
 from operator import and_
 from typing import Any, Self
 
-from indicant.forms.form import Form, walk
+from indicant.forms.form import MARK, Form, conjunction, cross, walk
 from indicant.rewrite.proof.checker import CONFLICTS
 from indicant.rewrite.proof.diagrams import Diagrams
 from indicant.rewrite.proof.encoding import Encoding
@@ -30,6 +30,7 @@ class Reasoner:
         self._diagrams: Diagrams | None = Diagrams(_CAPACITY, self.encode.selectors.values())
         self._solver: FormSolver | None = None
         self._cleanup = ExitStack()
+        self._assumed: dict[frozenset[Form], Form] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -49,9 +50,24 @@ class Reasoner:
         solver = self._solve(forms)
         return solver.model(node for node in walk(*forms) if node.name) if solver else None
 
+    def assuming(self, assumptions: Sequence[Form]) -> Form:
+        """Their encoded conjunction, which stays one unit inside any further conjunction.
+
+        Give them with neighbours side by side, and before any question: that sets the order of the variables.
+        """
+        key = frozenset(assumptions)
+        if key not in self._assumed:
+            encoded = list(map(self.encode, assumptions))
+            self._conjoined([MARK, *encoded])
+            self._assumed[key] = cross(cross(conjunction(encoded))) if encoded else MARK
+        return self._assumed[key]
+
     def _conjoined(self, forms: Sequence[Form]) -> Any:
         try:
-            return reduce(and_, self._diagrams.of(forms)) if self._diagrams else None
+            both = reduce(and_, self._diagrams.of(forms)) if self._diagrams else None
+            if both is not None and both.node_count() > _CAPACITY >> 6:
+                raise MemoryError  # every further question would be slow
+            return both
         except MemoryError:
             self._diagrams = None
             return None

@@ -12,15 +12,16 @@ from indicant.forms.form import CALL, CROSS, MARK, VOID, Form, walk
 
 _SWEEP_PATTERNS = 4096
 _SWEEP_CONFLICTS = 300
+_SLICE_CONFLICTS = 20_000  # Python sees a Ctrl-C between slices
 
 
 class FormSolver:
     """Answers questions about plain Boolean forms with CaDiCaL, within one budget of conflicts."""
 
     def __init__(self, conflicts: int) -> None:
-        from pysat.solvers import Solver
+        from pysat.solvers import Cadical153
 
-        self.solver: Any = Solver(name="cadical153", bootstrap_with=[[1]])
+        self.solver: Any = Cadical153(bootstrap_with=[[1]])
         self.conflicts = conflicts
         self.literals: dict[Form, int] = {MARK: 1, VOID: -1}
         self._gates: dict[frozenset[int], int] = {}
@@ -47,19 +48,33 @@ class FormSolver:
             literals[node] = self._gates[key]
         return literals[form]
 
+    def require(self, literals: Sequence[int]) -> None:
+        """From now on, at least one of the literals must hold."""
+        self.solver.add_clause(literals or [-1])
+
     def possible(self, literals: Sequence[int], conflicts: int | None = None) -> bool:
         """Whether the literals can hold together.
 
         Raises:
             Undecided: the budget ran out, or this question's share of it.
         """
-        before = self.solver.accum_stats()["conflicts"]
         # A question that needs next to no search is still answered once the budget is gone.
-        self.solver.conf_budget(max(10, min(self.conflicts, conflicts or self.conflicts)))
-        answer: bool | None = self.solver.solve_limited(literals)
+        allowed = max(10, min(self.conflicts, conflicts or self.conflicts))
+        for spent in range(0, allowed, _SLICE_CONFLICTS):
+            if (answer := self._solve(literals, min(_SLICE_CONFLICTS, allowed - spent))) is not None:
+                return answer
+        raise Undecided("the SAT solver ran out of its budget")
+
+    def _solve(self, literals: Sequence[int], conflicts: int) -> bool | None:
+        """`solve_limited` without its SIGINT handler, which jumps out of the solver and leaves Ctrl-C blocked."""
+        from pysolvers import cadical153_solve_lim
+
+        before = self.solver.accum_stats()["conflicts"]
+        self.solver.conf_budget(conflicts)
+        verdict: int = cadical153_solve_lim(self.solver.cadical, literals, 0)
+        answer = verdict > 0 if verdict else None
+        self.solver.status = answer
         self.conflicts -= self.solver.accum_stats()["conflicts"] - before
-        if answer is None:
-            raise Undecided("the SAT solver ran out of its budget")
         return answer
 
     def model(self, leaves: Iterable[Form]) -> dict[Form, bool]:

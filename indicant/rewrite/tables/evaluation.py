@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from indicant.forms.evaluation import fold
+from indicant.forms.evaluation import Kleene, fold
 from indicant.forms.form import Form, conjunction, cross, walk
 from indicant.forms.parsing import blank_comments
 from indicant.forms.printing import to_text
@@ -76,10 +76,8 @@ def evaluate_table(
     groups = {conjunction(meaning.assumptions.bearing_on([form])): None for form in meaning.assumed}
     with Reasoner(leaves, rules.integers) as reasoner:
         inputs = read_inputs(table, leaves, needed, reasoner.encode, rules.integers)
-        targets = [
-            _Target(form, conjunction(meaning.assumptions.bearing_on([form])), reasoner) for form in forms.values()
-        ]
-        facts = [_Target(form, conjunction([]), reasoner) for form in (*meaning.assumed, *groups)]
+        targets = [_Target(form, meaning.assumptions.bearing_on([form]), reasoner) for form in forms.values()]
+        facts = [_Target(form, (), reasoner) for form in (*meaning.assumed, *groups)]
         values = np.empty((len(targets) + len(facts), len(table)), np.int8)
         for start in range(0, len(table), _CHUNK_ROWS):
             if progress:
@@ -101,24 +99,10 @@ def evaluate_table(
 class _Target:
     """A form to decide, given another."""
 
-    def __init__(self, form: Form, given: Form, reasoner: Reasoner) -> None:
-        self.plain = form, given
-        self.form, self.given = reasoner.encode(form), reasoner.encode(given)
+    def __init__(self, form: Form, given: Sequence[Form], reasoner: Reasoner) -> None:
+        self.plain = form, *given
+        self.form, self.given = reasoner.encode(form), reasoner.assuming(given)
         self.solved: dict[bytes, int] = {}
-
-
-class _Kleene(NamedTuple):
-    """The rows on which a form is surely true, and surely false."""
-
-    true: int
-    false: int
-
-    def __or__(self, other: _Kleene) -> _Kleene:
-        return _Kleene(self.true | other.true, self.false & other.false)
-
-    def __xor__(self, always: _Kleene) -> _Kleene:
-        """`fold` only ever takes the exclusive or with true."""
-        return _Kleene(self.false, self.true)
 
 
 class _Chunk:
@@ -145,10 +129,10 @@ class _Chunk:
         if not any(self.missing.values()):
             return results
 
-        def three_valued(leaf: Form) -> _Kleene:
-            return _Kleene(self.values[leaf], self.all ^ (self.values[leaf] | self.missing[leaf]))
+        def three_valued(leaf: Form) -> Kleene:
+            return Kleene(self.values[leaf], self.all ^ (self.values[leaf] | self.missing[leaf]))
 
-        unsure = [self.all ^ (value.true | value.false) for value in fold(forms, three_valued, _Kleene(self.all, 0))]
+        unsure = [self.all ^ (value.true | value.false) for value in fold(forms, three_valued, Kleene(self.all, 0))]
         for target, result, rows, left in zip(
             targets, results, unsure, self._not_shown_open(targets, unsure), strict=True
         ):

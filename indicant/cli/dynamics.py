@@ -1,0 +1,28 @@
+"""`indicant dynamics`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from indicant.cli.console import json_option, print_json
+from indicant.cli.reading import Reader, reads_rules
+from indicant.session.dynamics import dynamics_options, run_dynamics
+
+
+@click.command("dynamics")
+@click.argument("file", type=click.Path(allow_dash=True))
+@dynamics_options
+@reads_rules
+@json_option
+def command(file: str, read: Reader, as_json: bool, **options: Any) -> None:
+    """Show what re-entrant rules do over time.
+
+    Gives fixed points, cycles, attractors and the three-valued solution; or, with any option of a trace, a trace.
+    """
+    text, data = run_dynamics(read(file), **options)
+    if as_json:
+        print_json(data())
+    else:
+        print(text())

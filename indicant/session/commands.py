@@ -1,0 +1,57 @@
+"""The table of commands."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import click
+
+from indicant.session.lines import Span
+
+if TYPE_CHECKING:
+    from indicant.session.session import Session
+
+Handler = Callable[["Session", Span], str]
+
+
+class Command(NamedTuple):
+    name: str
+    usage: str
+    help: str
+    run: Handler
+
+    @property
+    def summary(self) -> str:
+        return self.help.partition("\n")[0]
+
+
+COMMANDS: dict[str, Command] = {}
+
+
+def command(name: str, usage: str = "") -> Callable[[Handler], Handler]:
+    """Add a command. Its docstring is its help."""
+
+    def register(handler: Handler) -> Handler:
+        lines = (line.strip() for line in (handler.__doc__ or "").strip().split("\n"))
+        COMMANDS[name] = Command(name, usage, "\n".join(filter(None, lines)), handler)
+        return handler
+
+    return register
+
+
+def options_of(name: str, options: Sequence[Callable[[Any], Any]], span: Span) -> dict[str, Any] | str:
+    """Read a command's argument as click options; or, for `--help`, return their help."""
+    parser = click.Command(name, add_help_option=False)
+    for option in options:
+        option(parser)
+    try:
+        words = shlex.split(span.text)
+        return (
+            parser.get_help(click.Context(parser, info_name=name))
+            if "--help" in words
+            else parser.make_context(name, words).params
+        )
+    except (click.ClickException, ValueError) as error:
+        raise span.error(error.format_message() if isinstance(error, click.ClickException) else str(error)) from None

@@ -1,0 +1,107 @@
+"""`:save` and `:load`.
+
+A saved session is a rule set in the lof notation. What else it knows stands in `#:` lines, which other readers take
+for comments.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import PurePath
+from typing import TYPE_CHECKING
+
+from indicant.errors import InputError, Place
+from indicant.forms import formats, parsing
+from indicant.forms.form import MARK, atom
+from indicant.forms.formats.text import read_statements
+from indicant.forms.names import quote
+from indicant.forms.ruleset import Origin, RuleSet
+from indicant.forms.statements import Comment, Rule
+from indicant.rewrite.laws import parse_law, read_laws
+from indicant.session.commands import command
+from indicant.session.lines import Span
+from indicant.session.state import State
+from indicant.storage.files import Encoding, read_text, write_whole
+
+if TYPE_CHECKING:
+    from indicant.session.session import Session
+
+VERSION = 1
+_HEADER = re.compile(r"#: indicant session, version (\d+)\n")
+
+
+def _settings(state: State) -> Iterator[str]:
+    yield f"indicant session, version {VERSION}"
+    if state.rules.is_network:
+        yield "network " + " ".join(map(quote, state.rules.origin.inputs))
+    yield from (f"let {quote(name)} = {form}" for name, form in state.lets.items())
+    yield from (f"law {law}" for law in state.laws)
+    yield from ["laws mine"] * (not state.built_in) + ["letters on"] * state.letters
+
+
+def _restored(text: str, file: str) -> State:
+    state = State()
+    origin = Origin("lof", file)
+    for number, line in enumerate(text.split("\n")[1:], 2):
+        if setting := re.match(r"#: (\w+)", line):
+            span = Span(line, Place(file, number, 1, line)).cut(setting.end())
+            if setting[1] == "let" and (sides := span.sides())[1] is not None:
+                name, form = (parsing.read(side.text, "lof", side.place).form for side in sides if side is not None)
+                state = replace(state, lets={**state.lets, name.name: form})
+            elif setting[1] == "law":
+                state = replace(state, laws=(*state.laws, parse_law(span.text, span.place)))
+            elif setting[1] == "network":
+                nodes = parsing.read(span.text, "lof", span.place).leaves
+                origin = origin._replace(format="bnet", inputs=tuple(node.name for node in nodes))
+            elif line in ("#: laws mine", "#: letters on"):
+                state = replace(state, built_in=False) if setting[1] == "laws" else replace(state, letters=True)
+            else:
+                raise span.error(f"'{setting[1]}' is not a setting of a session")
+    statements = [
+        s for s in read_statements(text, file, "lof") if not (isinstance(s, Comment) and s.text.startswith("#:"))
+    ]
+    return replace(state, rules=RuleSet.of(statements, origin))
+
+
+@command("save", "FILE")
+def save(session: Session, span: Span) -> str:
+    """Save the session. With the extension of another format, such as .rules, save the rules alone."""
+    state, path = session.state, span.path()
+    if formats.has_known_extension(path) and formats.format_of(path) != "lof":
+        named = [Rule(head=atom(name), form=form) for name, form in state.lets.items()]
+        state.defining([*named]).rules.write(path)
+        return f"wrote the rules to {path}" + "; your laws are saved only with a session" * bool(state.laws)
+    lines = "".join(f"#: {setting}\n" for setting in _settings(state))
+    write_whole(path, Encoding().encode(lines + state.rules.to_text("lof")))
+    return f"wrote {path}"
+
+
+@command("load", "FILE")
+def load(session: Session, span: Span) -> str:
+    """Load a saved session, a rule set, a .laws file, or a script of REPL lines."""
+    state, path = session.state, span.path()
+    if PurePath(path).suffix.lower() == ".laws":
+        laws = {law.name: law for law in (*state.laws, *read_laws(path))}
+        session.state = replace(state, laws=tuple(laws.values()))
+        return f"loaded {path}"
+    is_rule_set = formats.has_known_extension(path)
+    text = read_text(path) if not is_rule_set or formats.format_of(path) == "lof" else ""
+    if header := _HEADER.match(text):
+        if int(header[1]) > VERSION:
+            raise InputError("this session was saved by a later version of indicant", Place(path, 1))
+        session.state = _restored(text, path)
+    elif is_rule_set:
+        rules = RuleSet.read(path)
+        if state.rules.rules and state.rules.is_network != rules.is_network:
+            raise span.error("names mean other things in a network than in other rules, so :clear these first")
+        # A session holds its rules in the lof notation, which has no don't-cares.
+        statements = formats.without_foreign_text(rules, "lof").statements
+        merged = state.defining([replace(s, care=MARK) if isinstance(s, Rule) else s for s in statements]).rules
+        inputs = tuple(dict.fromkeys((*state.rules.origin.inputs, *rules.origin.inputs))) if rules.is_network else ()
+        origin = Origin("bnet" if rules.is_network else "lof", path, inputs=inputs)
+        session.state = replace(state, rules=RuleSet.of(merged.statements, origin))
+    else:
+        return "\n".join(output for _, output in session.run_all(text, path, nested=True) if output)
+    return f"loaded {path}"

@@ -1,0 +1,89 @@
+"""A session: it runs lines, and remembers the states that they replaced."""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from difflib import get_close_matches
+from itertools import islice
+
+from indicant.errors import NOWHERE, InputError, Place
+from indicant.forms.parsing import blank_comments
+from indicant.forms.printing import leaf_text
+from indicant.session.calculus import evaluate_line
+from indicant.session.commands import COMMANDS
+from indicant.session.lines import Span, is_open
+from indicant.session.state import State
+
+_UNDO_DEPTH = 200
+_MAX_NESTED_SCRIPTS = 10
+
+
+class Session:
+    """The REPL without a terminal.
+
+    >>> Session().run("((a) b) a")
+    'a'
+    """
+
+    def __init__(self, colour: bool = False) -> None:
+        self.colour = colour
+        self.state = State()
+        self.earlier: deque[State] = deque(maxlen=_UNDO_DEPTH)
+        self.has_ended = False
+        self._depth = 0
+
+    def run(self, line: str, place: Place = NOWHERE) -> str:
+        """Run one line, and return what it prints. If it fails, the state is as it was."""
+        span = Span(blank_comments(line)[0], place._replace(column=1, text=line.partition("\n")[0])).cut(0)
+        before, depth = self.state, len(self.earlier)
+        try:
+            output = self._dispatch(span) if span.text else ""
+        except BaseException:
+            self.state = before
+            raise
+        if self.state is not before and len(self.earlier) >= depth and not self._depth:
+            self.earlier.append(before)
+        return output
+
+    def _dispatch(self, span: Span) -> str:
+        typed = re.match(r":(\w*)", span.text)
+        if typed is None:
+            return evaluate_line(self, span)
+        name = typed[1].lower()
+        if name not in COMMANDS:
+            close = [c for c in COMMANDS if c.startswith(name)] or get_close_matches(name, COMMANDS, 1)
+            raise span.error(
+                f"there is no command :{name}; " + (f"did you mean :{close[0]}?" if name and close else "see :help")
+            )
+        return COMMANDS[name].run(self, span.cut(typed.end()))
+
+    def run_all(self, script: str, file: str, nested: bool = False) -> Iterator[tuple[str, str]]:
+        """Run the lines of a script. One that a command runs is undone as a whole."""
+        if self._depth >= _MAX_NESTED_SCRIPTS:
+            raise InputError(f"scripts may load each other at most {_MAX_NESTED_SCRIPTS} deep", Place(file))
+        lines = enumerate(script.split("\n"), 1)
+        self._depth += nested
+        try:
+            for number, line in lines:
+                while is_open(line) and (following := next(lines, None)):
+                    line += "\n" + following[1]
+                try:
+                    output = self.run(line, Place(file, number))
+                except InputError as error:
+                    if error.place.line:
+                        raise
+                    raise InputError(str(error), Place(file, number, 0, line.partition("\n")[0])) from None
+                if line.strip():
+                    yield line, output
+                if self.has_ended:
+                    return
+        finally:
+            self._depth -= nested
+
+    def names(self, prefix: str) -> list[str]:
+        """The known names that start with a prefix, for completion."""
+        state = self.state
+        known = {*state.lets, *map(leaf_text, (*state.rules.definitions, *state.rules.leaves))}
+        return list(islice(sorted(name for name in known if name.startswith(prefix)), 200))

@@ -1,0 +1,89 @@
+"""All that a session knows. It is immutable, so that a failed or interrupted command changes nothing."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from indicant.forms import parsing
+from indicant.forms.form import REENTRY, Form, atom, conjunction, substitute
+from indicant.forms.names import QUOTED, WORD
+from indicant.forms.printing import leaf_text
+from indicant.forms.ruleset import Origin, RuleSet
+from indicant.forms.statements import Assumption, Integers, Rule, Statement
+from indicant.rewrite import Law, built_in_laws
+from indicant.rewrite.equivalence import Meaning
+from indicant.session.lines import Span
+
+_NAME = re.compile(rf"{QUOTED}|\{{.*?\}}|@{WORD}|({WORD})")
+
+
+@dataclass(frozen=True)
+class State:
+    rules: RuleSet = field(default_factory=lambda: RuleSet.of((), Origin("lof")))
+    """Registry entries, and the rules that were loaded."""
+    lets: Mapping[str, Form] = field(default_factory=dict)
+    laws: tuple[Law, ...] = ()
+    built_in: bool = True
+    letters: bool = False
+
+    @cached_property
+    def meaning(self) -> Meaning:
+        return Meaning(self.rules, any_name=True)
+
+    @property
+    def active_laws(self) -> tuple[Law, ...] | None:
+        """None while they are just the built-in ones."""
+        return (*self.laws, *built_in_laws() * self.built_in) if self.laws or not self.built_in else None
+
+    def spaced(self, span: Span) -> Span:
+        """With `:letters on`, put spaces between the letters of every name that has not been defined."""
+
+        def split(match: re.Match[str]) -> str:
+            is_whole = (
+                match[1] is None
+                or match[1] in self.lets
+                or match[1] in self.rules
+                or atom(match[1]) in self.rules.leaves
+            )
+            return match[0] if is_whole else re.sub(r"(?<=[^_.])(?=[^\W\d_])", " ", match[0])
+
+        text = _NAME.sub(split, span.text) if self.letters else span.text
+        return span if text == span.text else Span(text, span.place._replace(column=1, text=text))
+
+    def read(self, span: Span) -> Form:
+        """A form as it was typed, with `:let` names replaced."""
+        span = self.spaced(span)
+        return self.with_lets(parsing.read(span.text, "lof", span.place).form)
+
+    def with_lets(self, form: Form) -> Form:
+        return substitute(form, {atom(name): value for name, value in self.lets.items()}) if self.lets else form
+
+    def meant(self, form: Form, span: Span) -> Form:
+        """A form with its abbreviations, and the names of rules, written out."""
+        form = self.meaning(form)
+        for leaf in form.leaves:
+            if leaf.kind is REENTRY and leaf not in self.rules.definitions:
+                raise span.cut(max(0, span.text.find(leaf_text(leaf)))).error(f"{leaf_text(leaf)} is not defined")
+        return form
+
+    def resolve(self, span: Span) -> Form:
+        return self.meant(self.read(span), span)
+
+    def given(self, *forms: Form) -> Form:
+        """The loaded assumptions that bear on some forms."""
+        return conjunction(self.meaning.assumptions.bearing_on(forms))
+
+    def alone(self, form: Form) -> RuleSet:
+        """A form as a rule set of its own, under the loaded assumptions."""
+        facts = [Assumption(form=fact) for fact in self.meaning.assumptions.bearing_on([form])]
+        return RuleSet.of([Integers(tuple(self.rules.integers)), *facts, Rule(head=atom("\n"), form=form)], Origin())
+
+    def defining(self, statements: list[Statement]) -> State:
+        """With more statements. A rule takes the place of the one that had its name."""
+        fresh = {item.head: item for item in statements if isinstance(item, Rule)}
+        kept = [fresh.get(item.head, item) if isinstance(item, Rule) else item for item in self.rules.statements]
+        added = [item for item in statements if not (isinstance(item, Rule) and item.head in self.rules.definitions)]
+        return replace(self, rules=RuleSet.of([*kept, *added], self.rules.origin))
