@@ -80,7 +80,7 @@ def test_a_session_saved_in_version_1_opens(session):
 
 def test_rules_are_loaded_with_their_assumptions(session, here):
     here("p.rules", "integer n\nassume gold -> member\nbig = n > 9\n")
-    assert run(session, ":load p.rules", ":logic big & n >= 10 & gold & member") == "n >= 10 & gold"
+    assert run(session, ":load p.rules", ":logic big & n >= 10 & gold & member") == "n > 9 & gold"
     run(session, ":let x = a", ":save out.rules")
     assert list(RuleSet.read("out.rules")) == ["big", "x"]
 
@@ -131,3 +131,7 @@ def test_in_a_terminal(here):
     enter("\x1b[A\r", r"kept = \(no yes\)")
     enter("\x04", pexpect.EOF)
     assert terminal.wait() == 0 and ":load hard.lof" in Path("history").read_text()
+
+
+def test_marks_without_names_condense(session):
+    assert run(session, "()()") == "()"

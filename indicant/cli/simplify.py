@@ -128,9 +128,7 @@ def _summarise(done: Simplification, seconds: float, check: bool) -> None:
     if before.is_network != done.after.is_network:
         other = done.after if before.is_network else before
         if named_rules := [leaf.name for leaf in other.leaves if leaf.name in other and leaf not in other.state]:
-            say(
-                f"  in a network these names are current states, but elsewhere rules: {some(sorted(named_rules))}"
-            )
+            say(f"  in a network these names are current states, but elsewhere rules: {some(sorted(named_rules))}")
     notes: dict[str, list[str]] = {}
     for report in done.reports:
         if report.note:
