@@ -34,6 +34,22 @@ EXAMPLES = {
         ("bricken.laws", "theorems.lof"),
         "indicant simplify theorems.lof --effort fast --laws bricken.laws",
     ),
+    "chinaglia": Example(
+        "the footballer whose sport is not from his own country",
+        ("chinaglia.tsv", "chinaglia.questions"),
+        "indicant ask chinaglia.tsv --batch chinaglia.questions",
+    ),
+    "groceries": Example(
+        "a shop's fruit, as facts and as vectors to unbind",
+        ("groceries.csv", "groceries.questions", "groceries.repl"),
+        "indicant ask groceries.csv --batch groceries.questions",
+    ),
+    "family": Example(
+        "a family tree, with words such as grandmother learned from examples",
+        ("family.tsv", "family.examples", "family.questions"),
+        "indicant ask family.tsv --examples family.examples --batch family.questions",
+    ),
+    "recall": Example("a plot of recall against bundle size", ("recall.py",), "python recall.py"),
     "lending": Example(
         "a lending policy after years of edits, and some applicants",
         ("lending.rules", "applicants.csv"),

@@ -5,13 +5,15 @@ from __future__ import annotations
 import json
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from decimal import Decimal
 from enum import IntEnum
 from typing import Any
 
 import click
+
+from indicant.progress import Progress
 
 _QUIET_SECONDS = 0.5
 
@@ -54,7 +56,7 @@ def some(names: Sequence[str], limit: int = 8) -> str:
 
 
 @contextmanager
-def progress(label: str) -> Iterator[Callable[[str, int, int], None] | None]:
+def progress(label: str) -> Iterator[Progress | None]:
     """A callback that shows a bar on a terminal, once the work has proved to be long."""
     if not sys.stderr.isatty():
         yield None
@@ -68,11 +70,14 @@ def progress(label: str) -> Iterator[Callable[[str, int, int], None] | None]:
             return
         due = time.monotonic() + 0.1
         if bar is None:
+            import rich.progress
             from rich.console import Console
-            from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+            from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
 
             columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
-            bar = stack.enter_context(Progress(*columns, console=Console(stderr=True), transient=True))
+            bar = stack.enter_context(
+                rich.progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+            )
             bar.add_task(label, total=None)
         bar.tasks[0].total = total or None
         bar.update(bar.task_ids[0], description=f"{label}: {stage}", completed=done)

@@ -16,10 +16,10 @@ from indicant.forms.printing import leaf_text
 from indicant.forms.registry import cycles
 from indicant.forms.ruleset import RuleSet
 from indicant.forms.statements import Comment, Rule
+from indicant.progress import Progress
 from indicant.rewrite.equivalence import Meaning
 from indicant.rewrite.facts import topic
 from indicant.rewrite.proof import Reasoner
-from indicant.rewrite.reduction import Progress
 
 FAULTS = ("never-fires", "always-fires", "equivalent", "no-effect")
 NOTES = ("implies", "cycle")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 
 from indicant.forms.form import CROSS, MARK, Form, conjunction, walk
@@ -11,6 +11,7 @@ from indicant.forms.printing import to_text
 from indicant.forms.registry import cycles
 from indicant.forms.ruleset import RuleSet
 from indicant.forms.statements import Rule, Size
+from indicant.progress import Progress
 from indicant.rewrite.engine import normalise
 from indicant.rewrite.facts import Assumptions, definitions_below
 from indicant.rewrite.laws import Law
@@ -18,9 +19,6 @@ from indicant.rewrite.minimise import minimise
 from indicant.rewrite.proof import Claim, check_claims
 
 _MAX_ASSUMED_LITERALS = 200
-
-Progress = Callable[[str, int, int], None]
-"""Called with the stage, the work done and the work there is."""
 
 
 @dataclass

@@ -12,10 +12,11 @@ from indicant.forms.form import MARK, Form, atom
 from indicant.forms.ruleset import Origin, RuleSet
 from indicant.forms.statements import Comment, Rule
 from indicant.forms.variables import refuse_mixed_types, subject
+from indicant.progress import Progress
 from indicant.rewrite.budget import Effort
 from indicant.rewrite.equivalence import Meaning, compare
 from indicant.rewrite.laws import Law
-from indicant.rewrite.reduction import Progress, Reducer
+from indicant.rewrite.reduction import Reducer
 
 T = TypeVar("T", Form, RuleSet)
 

@@ -7,6 +7,7 @@ for comments.
 from __future__ import annotations
 
 import re
+from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePath
@@ -20,12 +21,13 @@ from indicant.forms.names import quote
 from indicant.forms.ruleset import Origin, RuleSet
 from indicant.forms.statements import Comment, Rule
 from indicant.rewrite.laws import parse_law, read_laws
-from indicant.session.commands import command
+from indicant.session.commands import COMMANDS, command
 from indicant.session.lines import Span
 from indicant.session.state import State
 from indicant.storage.files import Encoding, read_text, write_whole
 
 if TYPE_CHECKING:
+    from indicant.hdc import FactMemory
     from indicant.session.session import Session
 
 VERSION = 1
@@ -39,9 +41,24 @@ def _settings(state: State) -> Iterator[str]:
     yield from (f"let {quote(name)} = {form}" for name, form in state.lets.items())
     yield from (f"law {law}" for law in state.laws)
     yield from ["laws mine"] * (not state.built_in) + ["letters on"] * state.letters
+    if bench := state.workbench:
+        yield f"space {bench.space.dim} {bench.space.modulus} {bench.space.seed}"
+        yield from (f"vec {quote(name)} = {text}" for name, text in bench.definitions)
+    if state.facts is not None:
+        yield f"facts {b64encode(state.facts.to_bytes()).decode()}"
 
 
-def _restored(text: str, file: str) -> State:
+def _stored_facts(span: Span) -> FactMemory:
+    from indicant.hdc import FactMemory
+
+    try:
+        data = b64decode(span.text)
+    except ValueError:
+        raise span.error("these facts are truncated or have been altered") from None
+    return FactMemory.from_bytes(data, span.place.file)
+
+
+def _restored(text: str, file: str, scratch: Session) -> State:
     state = State()
     origin = Origin("lof", file)
     for number, line in enumerate(text.split("\n")[1:], 2):
@@ -52,6 +69,12 @@ def _restored(text: str, file: str) -> State:
                 state = replace(state, lets={**state.lets, name.name: form})
             elif setting[1] == "law":
                 state = replace(state, laws=(*state.laws, parse_law(span.text, span.place)))
+            elif setting[1] in ("space", "vec"):
+                scratch.state = state
+                COMMANDS[setting[1]].run(scratch, span)
+                state = scratch.state
+            elif setting[1] == "facts":
+                state = replace(state, facts=_stored_facts(span))
             elif setting[1] == "network":
                 nodes = parsing.read(span.text, "lof", span.place).leaves
                 origin = origin._replace(format="bnet", inputs=tuple(node.name for node in nodes))
@@ -67,8 +90,16 @@ def _restored(text: str, file: str) -> State:
 
 @command("save", "FILE")
 def save(session: Session, span: Span) -> str:
-    """Save the session. With the extension of another format, such as .rules, save the rules alone."""
+    """Save the session. With the extension of another format, such as .rules, save the rules alone.
+
+    With .memory, save the facts alone, for `indicant ask`.
+    """
     state, path = session.state, span.path()
+    if path.lower().endswith(".memory"):
+        if state.facts is None:
+            raise span.error("there are no facts to save")
+        state.facts.save(path)
+        return f"wrote the facts to {path}"
     if formats.has_known_extension(path) and formats.format_of(path) != "lof":
         named = [Rule(head=atom(name), form=form) for name, form in state.lets.items()]
         state.defining([*named]).rules.write(path)
@@ -80,8 +111,10 @@ def save(session: Session, span: Span) -> str:
 
 @command("load", "FILE")
 def load(session: Session, span: Span) -> str:
-    """Load a saved session, a rule set, a .laws file, or a script of REPL lines."""
+    """Load a saved session, a rule set, a .laws file, or a script of REPL lines. For facts, see :facts."""
     state, path = session.state, span.path()
+    if path.lower().endswith((".memory", ".nt", ".nt.gz")):
+        return COMMANDS["facts"].run(session, span)
     if PurePath(path).suffix.lower() == ".laws":
         laws = {law.name: law for law in (*state.laws, *read_laws(path))}
         session.state = replace(state, laws=tuple(laws.values()))
@@ -91,9 +124,15 @@ def load(session: Session, span: Span) -> str:
     if header := _HEADER.match(text):
         if int(header[1]) > VERSION:
             raise InputError("this session was saved by a later version of indicant", Place(path, 1))
-        session.state = _restored(text, path)
+        session.state = _restored(text, path, type(session)())
     elif is_rule_set:
-        rules = RuleSet.read(path)
+        try:
+            rules = RuleSet.read(path)
+        except InputError as error:
+            is_table = formats.format_of(path) in ("csv", "tsv", "xlsx")
+            raise InputError(
+                error.cause + "; to load facts, use :facts" * is_table, error.place, error.others
+            ) from None
         if state.rules.rules and state.rules.is_network != rules.is_network:
             raise span.error("names mean other things in a network than in other rules, so :clear these first")
         # A session holds its rules in the lof notation, which has no don't-cares.

@@ -25,15 +25,18 @@ def show(session: Session, span: Span) -> str:
     """Show what has been defined, or one name."""
     state = session.state
     lets = {name: f":let {quote(name)} = {form}" for name, form in state.lets.items()}
+    definitions = state.workbench.definitions if state.workbench else ()
+    vectors = [(name, f":vec {quote(name)} = {text}") for name, text in definitions]
     if not span.text:
         lines = [*lets.values(), *(f":law {law}" for law in state.laws), state.rules.to_text("lof").strip("\n")]
+        lines += [line for _, line in vectors] + [f"{len(state.facts or ()):,} facts"] * bool(state.facts)
         return "\n".join(filter(None, lines)) or "nothing is defined"
     rules = {
         name: f"{leaf_text(r.head)} = {r.form}"
         for r in state.rules.rules
         for name in (r.name, r.label, leaf_text(r.head))
     }
-    known = {law.name: f":law {law}" for law in state.laws} | rules | lets
+    known = {law.name: f":law {law}" for law in state.laws} | dict(vectors) | rules | lets
     if span.text not in known:
         raise span.error(f"{span.text} is not defined")
     return known[span.text]

@@ -18,6 +18,7 @@ from indicant.session.state import State
 
 _UNDO_DEPTH = 200
 _MAX_NESTED_SCRIPTS = 10
+_NAMES_WITH_HASHES = re.compile(r"\s*:(?:ask|fact|forget)\b")  # such as C#, or an IRI
 
 
 class Session:
@@ -36,7 +37,8 @@ class Session:
 
     def run(self, line: str, place: Place = NOWHERE) -> str:
         """Run one line, and return what it prints. If it fails, the state is as it was."""
-        span = Span(blank_comments(line)[0], place._replace(column=1, text=line.partition("\n")[0])).cut(0)
+        code = re.sub(r"\s#\s.*", "", line) if _NAMES_WITH_HASHES.match(line) else blank_comments(line)[0]
+        span = Span(code, place._replace(column=1, text=line.partition("\n")[0])).cut(0)
         before, depth = self.state, len(self.earlier)
         try:
             output = self._dispatch(span) if span.text else ""
@@ -86,4 +88,8 @@ class Session:
         """The known names that start with a prefix, for completion."""
         state = self.state
         known = {*state.lets, *map(leaf_text, (*state.rules.definitions, *state.rules.leaves))}
+        known.update(
+            state.workbench.items.names if state.workbench else (),
+            *([state.facts.entities, state.facts.relations] if state.facts else ()),
+        )
         return list(islice(sorted(name for name in known if name.startswith(prefix)), 200))

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from indicant.forms import parsing
 from indicant.forms.form import REENTRY, Form, atom, conjunction, substitute
@@ -16,6 +17,10 @@ from indicant.forms.statements import Assumption, Integers, Rule, Statement
 from indicant.rewrite import Law, built_in_laws
 from indicant.rewrite.equivalence import Meaning
 from indicant.session.lines import Span
+
+if TYPE_CHECKING:
+    from indicant.hdc import FactMemory
+    from indicant.hdc.workbench import Workbench
 
 _NAME = re.compile(rf"{QUOTED}|\{{.*?\}}|@{WORD}|({WORD})")
 
@@ -28,6 +33,15 @@ class State:
     laws: tuple[Law, ...] = ()
     built_in: bool = True
     letters: bool = False
+    workbench: Workbench | None = None
+    facts: FactMemory | None = None
+    """Never changed in place: a command changes a copy."""
+
+    @cached_property
+    def bench(self) -> Workbench:
+        from indicant.hdc.workbench import Workbench
+
+        return self.workbench or Workbench()
 
     @cached_property
     def meaning(self) -> Meaning:

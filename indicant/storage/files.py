@@ -42,6 +42,19 @@ def read_bytes(path: StrPath) -> bytes:
         raise InputError(f"cannot read: {error.strerror}", Place(display_name(path))) from None
 
 
+def unzipped(data: bytes, file: str) -> bytes:
+    """The content of a gzip file; any other data as it is."""
+    if not data.startswith(b"\x1f\x8b"):
+        return data
+    import gzip
+    import zlib
+
+    try:
+        return gzip.decompress(data)
+    except (OSError, EOFError, zlib.error):
+        raise InputError("this gzip file is truncated or damaged", Place(file)) from None
+
+
 def decode(data: bytes, file: str) -> tuple[str, Encoding]:
     """Unicode text with `\\n` line ends, and how it was saved."""
     codec = json.detect_encoding(data)
@@ -54,7 +67,8 @@ def decode(data: bytes, file: str) -> tuple[str, Encoding]:
 
 
 def read_text(path: StrPath) -> str:
-    return decode(read_bytes(path), display_name(path))[0]
+    file = display_name(path)
+    return decode(unzipped(read_bytes(path), file), file)[0]
 
 
 def write_whole(path: StrPath, data: bytes | Iterable[bytes]) -> None:

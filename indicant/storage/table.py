@@ -18,7 +18,7 @@ from indicant.storage import spellings, workbook
 from indicant.storage.cells import cell_name, fold_name
 from indicant.storage.columns import Column, Indices
 from indicant.storage.delimited import find_delimiter, split_rows
-from indicant.storage.files import Encoding, StrPath, decode, display_name, read_bytes
+from indicant.storage.files import Encoding, StrPath, decode, display_name, read_bytes, unzipped
 
 _HEADER_SEARCH_ROWS = 50
 _CHUNK_ROWS = 4096
@@ -83,7 +83,8 @@ def _from_series(name: str, series: Any) -> Column:
 
 
 def _read_file(path: StrPath, wanted: set[str], sheet: str | None) -> Table:
-    data, file = read_bytes(path), display_name(path)
+    file = display_name(path)
+    data = unzipped(read_bytes(path), file)
     if not workbook.is_workbook(data):
         text, encoding = decode(data, file)
         delimiter = find_delimiter(text)

@@ -1,4 +1,5 @@
 import json
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -98,7 +99,12 @@ def test_simplify_loads_no_heavy_library():
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_every_example_runs_as_shown(cli, name):
-    assert cli(*cli("examples", name).out.split()[1:]).status == 0
+    program, *arguments = cli("examples", name).out.split()
+    if program == "python":
+        runpy.run_path(arguments[0])
+        assert Path(arguments[0]).with_suffix(".png").exists()
+    else:
+        assert cli(*arguments).status == 0
 
 
 def test_an_example_never_replaces_a_users_file(cli, here):

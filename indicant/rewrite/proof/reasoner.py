@@ -17,6 +17,8 @@ from indicant.rewrite.proof.solver import FormSolver
 
 _CAPACITY = 1 << 22
 _CONFLICTS_A_QUESTION = 20_000
+_QUESTIONS_A_TABLE = 500
+_SOLVER_FORMS = 3000
 
 
 class Reasoner:
@@ -28,7 +30,10 @@ class Reasoner:
     def __init__(self, leaves: Iterable[Form], integers: Container[str]) -> None:
         self.encode = Encoding(leaves, integers)
         self._diagrams: Diagrams | None = Diagrams(_CAPACITY, self.encode.selectors.values())
+        self._answered = 0
         self._solver: FormSolver | None = None
+        self._roomy = 0
+        self._facts: dict[Form, None] = {}
         self._cleanup = ExitStack()
         self._assumed: dict[frozenset[Form], Form] = {}
 
@@ -59,19 +64,32 @@ class Reasoner:
         if key not in self._assumed:
             encoded = list(map(self.encode, assumptions))
             self._conjoined([MARK, *encoded])
+            self._facts.update(dict.fromkeys(encoded))
             self._assumed[key] = cross(cross(conjunction(encoded))) if encoded else MARK
         return self._assumed[key]
 
     def _conjoined(self, forms: Sequence[Form]) -> Any:
-        try:
-            both = reduce(and_, self._diagrams.of(forms)) if self._diagrams else None
-            if both is not None and both.node_count() > _CAPACITY >> 6:
-                raise MemoryError  # every further question would be slow
-            return both
-        except MemoryError:
-            self._diagrams = None
+        if self._diagrams is None:
             return None
+        try:
+            both = reduce(and_, self._diagrams.of(forms))
+            if both.node_count() <= _CAPACITY >> 6:  # with more, every further question would be slow
+                self._answered += 1
+                return both
+        except MemoryError:
+            if self._answered >= _QUESTIONS_A_TABLE:  # it was many easy questions that filled the table
+                self._diagrams, self._answered = Diagrams(_CAPACITY, self.encode.selectors.values()), 0
+                self._conjoined([MARK, *self._facts])  # first, as they set the order of the variables
+                return self._conjoined(forms)
+        self._diagrams = None
+        return None
 
     def _solve(self, forms: Sequence[Form]) -> FormSolver | None:
-        solver = self._solver = self._solver or self._cleanup.enter_context(FormSolver(10 * CONFLICTS))
+        # A solver gives every variable a value, so one that kept all past questions would grow slower with each.
+        if self._solver is None or len(self._solver.literals) > self._roomy:
+            conflicts = self._solver.conflicts if self._solver else 10 * CONFLICTS
+            self._cleanup.close()
+            self._solver = self._cleanup.enter_context(FormSolver(conflicts))
+            self._roomy = _SOLVER_FORMS + 2 * len(walk(*forms))
+        solver = self._solver
         return solver if solver.possible(list(map(solver.literal, forms)), _CONFLICTS_A_QUESTION) else None

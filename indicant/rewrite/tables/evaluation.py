@@ -18,9 +18,9 @@ from indicant.forms.form import Form, conjunction, cross, walk
 from indicant.forms.parsing import blank_comments
 from indicant.forms.printing import to_text
 from indicant.forms.ruleset import RuleSet
+from indicant.progress import Progress
 from indicant.rewrite.equivalence import Meaning
 from indicant.rewrite.proof import Reasoner
-from indicant.rewrite.reduction import Progress
 from indicant.rewrite.tables.inputs import Flags, Inputs, column_names, read_inputs
 from indicant.storage.columns import Indices
 from indicant.storage.table import Table, read_table

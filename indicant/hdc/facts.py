@@ -1,0 +1,273 @@
+"""A memory of facts that answers questions from hypervectors."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from indicant.errors import NOWHERE, InputError, Place
+from indicant.hdc.bundles import Bundles, Fillers
+from indicant.hdc.english import NotUnderstood, read_english
+from indicant.hdc.induction import Route
+from indicant.hdc.lexicon import Lexicon, loosely, run_together
+from indicant.hdc.packing import pack, unpack
+from indicant.hdc.paths import NotAPath, read_path
+from indicant.hdc.phrasing import Lesson, Phrasing, Question, parse_examples
+from indicant.hdc.queries import Hop, OpenRoute, Query, Recall, Topic
+from indicant.hdc.replies import Reply, reply_to
+from indicant.hdc.space import Space
+from indicant.progress import Progress
+from indicant.storage import archive
+from indicant.storage.files import StrPath, display_name, read_bytes, read_text, unzipped, write_whole
+from indicant.storage.triples import Triple, parse_triples
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+KIND, VERSION = "fact memory", 1
+MAX_QUESTION_LENGTH = 20_000
+_CHUNK = 4096
+
+
+def _checked(fact: Iterable[object]) -> Triple:
+    parts = () if isinstance(fact, str) else tuple(fact)
+    names = tuple("" if part is None or part != part else str(part).strip() for part in parts)
+    if len(names) != 3 or not all(names):
+        raise InputError(f"a fact is a subject, a relation and an object, none of them empty; not {fact!r}")
+    return names
+
+
+class FactMemory:
+    """Facts, held as bundles of hypervectors and in no other way.
+
+    >>> memory = FactMemory.from_triples([("Chinaglia", "sport", "soccer"), ("soccer", "home_country", "UK")])
+    >>> memory.ask("the home country of the sport of Chinaglia").names
+    ['UK']
+    """
+
+    def __init__(self, space: Space | None = None) -> None:
+        self._bundles = Bundles(space or Space(), Lexicon("name", loosely), Lexicon("relation", run_together))
+        self._phrasing = Phrasing()
+
+    @classmethod
+    def from_triples(
+        cls, triples: Iterable[Iterable[object]], space: Space | None = None, progress: Progress | None = None
+    ) -> FactMemory:
+        """From (subject, relation, object) rows, or a DataFrame of three columns. Repeats count once."""
+        rows = triples.itertuples(index=False) if hasattr(triples, "itertuples") else triples
+        return cls(space)._filled(rows, progress)
+
+    def _filled(self, rows: Iterable[Iterable[object]], progress: Progress | None) -> FactMemory:
+        entity, relation = self._bundles.entities.add, self._bundles.relations.add
+        numbers = np.fromiter((n for s, r, o in map(_checked, rows) for n in (entity(s), relation(r), entity(o))), int)
+        self._bundles.fill(np.unique(numbers.reshape(-1, 3), axis=0), progress)
+        return self
+
+    @classmethod
+    def read(
+        cls, path: StrPath, space: Space | None = None, header: bool | None = None, progress: Progress | None = None
+    ) -> FactMemory:
+        """From a file of facts, or a saved memory. `space` and `header` are for facts; a memory keeps its space."""
+        file = display_name(path)
+        if archive.is_archive(data := unzipped(read_bytes(path), file)):
+            return cls.from_bytes(data, file)
+        return cls.from_triples(parse_triples(data, file, header), space, progress)
+
+    @classmethod
+    def load(cls, path: StrPath) -> FactMemory:
+        """A saved memory. Raises InputError if the file is truncated or altered."""
+        return cls.from_bytes(read_bytes(path), display_name(path))
+
+    def save(self, path: StrPath) -> None:
+        write_whole(path, self.to_bytes())
+
+    def to_bytes(self) -> bytes:
+        bundles, space = self._bundles, self.space
+        used = np.flatnonzero(bundles.loads)
+        content = {
+            "space": [space.dim, space.modulus, space.seed],
+            "entities": bundles.entities.names,
+            "relations": bundles.relations.names,
+            "wordings": self._phrasing.routes,
+        }
+        arrays: dict[str, Any] = {
+            "bundles": bundles.rows[used].view(np.uint8),
+            "owners": bundles.owners[used].astype(np.int32),
+            "loads": bundles.loads[used],
+            "fillers": np.concatenate([[], *(fillers.entities for fillers in bundles.fillers)]).astype(np.int32),
+            "filler_counts": np.array([len(fillers.entities) for fillers in bundles.fillers], np.int32),
+        }
+        return archive.Archive(KIND, VERSION, content, arrays).to_bytes()
+
+    @classmethod
+    def from_bytes(cls, data: bytes, file: str = "") -> FactMemory:
+        with archive.opened(data, file, KIND, VERSION) as (_, _, content, arrays):
+            bundles = (memory := cls(Space(*content["space"])))._bundles
+            for lexicon, names in ((bundles.entities, content["entities"]), (bundles.relations, content["relations"])):
+                for name in names:
+                    lexicon.add(name)
+            rows, fillers = np.array(arrays["bundles"]).view(bundles.rows.dtype), arrays["fillers"].astype(np.int64)
+            # The kernels check no bounds, so the sizes are checked here.
+            is_known = (fillers >= 0) & (fillers < len(bundles.entities))
+            if rows.shape != (len(arrays["owners"]), bundles.rows.shape[1]) or not is_known.all():
+                raise ValueError
+            bundles.fillers = list(map(Fillers, np.split(fillers, np.cumsum(arrays["filler_counts"]))[:-1]))
+            bundles.hold(rows, arrays["owners"].astype(np.int64), np.array(arrays["loads"]))
+            wordings = content["wordings"].items()
+            memory._phrasing = Phrasing({w: [Route(tuple(roles), hop) for roles, hop in rs] for w, rs in wordings})
+        return memory
+
+    @property
+    def space(self) -> Space:
+        return self._bundles.space
+
+    @property
+    def entities(self) -> Sequence[str]:
+        return self._bundles.entities.names
+
+    @property
+    def relations(self) -> Sequence[str]:
+        return self._bundles.relations.names
+
+    def __len__(self) -> int:
+        return int(self._bundles.loads.sum()) // 2
+
+    def __repr__(self) -> str:
+        return f"<FactMemory of {len(self):,} facts in {self.space}>"
+
+    def _numbers(self, fact: Iterable[object]) -> tuple[int, int, int] | None:
+        (subject, relation, thing), entities = _checked(fact), self._bundles.entities.numbers
+        if subject in entities and thing in entities and relation in self._bundles.relations.numbers:
+            return entities[subject], self._bundles.relations.numbers[relation], entities[thing]
+        return None
+
+    def __contains__(self, fact: Iterable[object]) -> bool:
+        found = self._numbers(fact)
+        return found is not None and found[2] in self._bundles.recall(2 * found[1], found[:1])[found[0]]
+
+    def add(self, subject: str, relation: str, thing: str) -> bool:
+        """Add a fact, with its names exactly as given. Returns False if it was known."""
+        (subject, relation, thing), bundles = _checked((subject, relation, thing)), self._bundles
+        numbers = bundles.entities.add(subject), bundles.relations.add(relation), bundles.entities.add(thing)
+        return bundles.change(*numbers, present=True)
+
+    def remove(self, subject: str, relation: str, thing: str) -> bool:
+        """Remove a fact. Returns False if it was not known. Its names stay known."""
+        numbers = self._numbers((subject, relation, thing))
+        return numbers is not None and self._bundles.change(*numbers, present=False)
+
+    def triples(self) -> Iterator[Triple]:
+        """Every fact that can be recalled from the vectors."""
+        for number, relation in enumerate(self.relations):
+            subjects = self._bundles.fillers[2 * number + 1].entities.tolist()
+            for start in range(0, len(subjects), _CHUNK):
+                for subject, things in self._bundles.recall(2 * number, subjects[start : start + _CHUNK]).items():
+                    yield from ((self.entities[subject], relation, self.entities[thing]) for thing in sorted(things))
+
+    def to_networkx(self) -> nx.MultiDiGraph[str]:
+        """A graph with an edge for each fact, whose key is the relation."""
+        import networkx as nx
+
+        return nx.MultiDiGraph((subject, thing, relation, {}) for subject, relation, thing in self.triples())
+
+    def copy(self) -> FactMemory:
+        twin = FactMemory(self.space)
+        twin._bundles, twin._phrasing = self._bundles.copy(), self._phrasing
+        return twin
+
+    def in_space(self, space: Space, progress: Progress | None = None) -> FactMemory:
+        """The same facts and phrasing, in another space."""
+        return self if space == self.space else self.merged((), space, progress)
+
+    def merged(
+        self,
+        more: FactMemory | Iterable[Iterable[object]],
+        space: Space | None = None,
+        progress: Progress | None = None,
+    ) -> FactMemory:
+        """A new memory with more facts, or with all that another knows. For many facts it is far quicker than `add`."""
+        memory, facts, routes = FactMemory(space or self.space), [], {}
+        for source in (self, more) if isinstance(more, FactMemory) else (self,):
+            if len(known := list(source.triples())) != len(source):
+                raise InputError("the facts are too corrupted to be stored again without loss")
+            facts += known
+            numbers = [memory._bundles.relations.add(name) for name in source.relations]
+            for wording, found in source._phrasing.routes.items():
+                routes[wording] = [
+                    Route(tuple(2 * numbers[r >> 1] + r % 2 for r in roles), hop) for roles, hop in found
+                ]
+        memory._phrasing = Phrasing(routes)
+        return memory._filled(facts if isinstance(more, FactMemory) else [*facts, *more], progress)
+
+    def corrupted(self, fraction: float, seed: int = 0) -> FactMemory:
+        """A copy with this share of the stored components replaced by random values."""
+        rows = (twin := self.copy())._bundles.rows
+        for start in range(0, max(len(rows), 1), _CHUNK):
+            chunk = rows[start : start + _CHUNK]
+            chunk[:] = pack(unpack(self.space, chunk).corrupted(fraction, seed))
+        return twin
+
+    def learn(
+        self, examples: StrPath | Iterable[tuple[str, Sequence[str]]], progress: Progress | None = None
+    ) -> Lesson:
+        """Learn wordings from a file of examples, or from pairs of a question and its answers."""
+        if isinstance(examples, str | os.PathLike):
+            questions = parse_examples(read_text(examples), display_name(examples))
+        else:
+            questions = [
+                Question(q, a.split("|") if isinstance(a, str) else list(a), Place(text=q)) for q, a in examples
+            ]
+        self._phrasing, lesson = self._phrasing.learned(self._bundles, questions, progress)
+        return lesson
+
+    def ask(self, question: str, explain: bool = False, place: Place = NOWHERE) -> Reply:
+        """Answer a path, an open route, or English.
+
+        Raises InputError for an unknown name, and its subclass NotUnderstood for wording that cannot be placed.
+        """
+        return reply_to(Recall(self._bundles), question, self._understood(question, place), explain)
+
+    def ask_all(self, questions: Iterable[str], explain: bool = False) -> Iterator[Reply]:
+        """A reply to each question, with `error` set where `ask` would raise. No bundle is read twice for a role."""
+        recall = Recall(self._bundles)
+        for question in questions:
+            if recall.revision != self._bundles.revision:
+                recall = Recall(self._bundles)
+            try:
+                yield reply_to(recall, question, self._understood(question, NOWHERE), explain)
+            except InputError as error:
+                yield Reply(question, error=error)
+
+    def analogy(self, example: str, subject: str) -> Reply:
+        """What is the `example` of `subject`? The dollar fills the role currency, so that is asked of Mexico."""
+        bundles = self._bundles
+        filler, topic = bundles.entities.one(example), bundles.entities.one(subject)
+        roles = [
+            role for role in range(len(bundles.fillers)) if bundles.has(filler, role ^ 1) and bundles.has(topic, role)
+        ]
+        question = f"the {example} of {subject}"
+        replies = (reply_to(Recall(bundles), question, Hop(Topic(topic), role), False) for role in roles)
+        return min(filter(None, replies), key=len, default=Reply(question))
+
+    def _understood(self, text: str, place: Place) -> Query | OpenRoute:
+        bundles = self._bundles
+        if len(text) > MAX_QUESTION_LENGTH:
+            raise InputError(f"a question may have {MAX_QUESTION_LENGTH:,} characters", place)
+        try:
+            return read_path(bundles, text, place)
+        except NotAPath as error:
+            not_a_path = error
+        if query := self._phrasing.read(bundles, text, place, new_wordings=False):
+            return query
+        try:
+            return read_english(bundles, text, place)
+        except InputError as error:
+            if query := self._phrasing.read(bundles, text, place, new_wordings=True):
+                return query
+            if isinstance(error, NotUnderstood) and re.search(r"\]\s*/|^\W*\[[^]]*$", text):
+                raise not_a_path from None
+            raise

@@ -1,0 +1,91 @@
+"""Names, their numbers, and finding them as people type them."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+
+from indicant.errors import NOWHERE, InputError, Place
+
+_IRI_END = re.compile(r"[a-zA-Z][\w+.-]*:\S*[/#:]([^/#:\s]+)/?").fullmatch
+_SUGGESTIONS = 3
+
+
+def loosely(name: str) -> str:
+    """A name without its letter case, with spaces for underscores."""
+    text = name if name.isascii() else unicodedata.normalize("NFKC", name).replace("’", "'")
+    return " ".join(text.casefold().replace("_", " ").split())
+
+
+def run_together(name: str) -> str:
+    """Also without spaces, so that `located in` finds `locatedIn`."""
+    return loosely(name).replace(" ", "").replace("-", "")
+
+
+def local_name(name: str) -> str:
+    """The last part of an IRI; any other name as it is."""
+    return found[1] if ":" in name and (found := _IRI_END(name)) else name
+
+
+class Lexicon:
+    def __init__(self, noun: str, fold: Callable[[str], str], names: Iterable[str] = ()) -> None:
+        self.noun, self.fold = noun, fold
+        self.names = list(dict.fromkeys(names))
+        self.numbers = {name: number for number, name in enumerate(self.names)}
+        self._loose: dict[str, list[int]] = {}
+        self._indexed = 0
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def copy(self) -> Lexicon:
+        return Lexicon(self.noun, self.fold, self.names)
+
+    def add(self, name: str) -> int:
+        if name not in self.numbers:
+            self.numbers[name] = len(self.names)
+            self.names.append(name)
+        return self.numbers[name]
+
+    def _index(self) -> dict[str, list[int]]:
+        for number in range(self._indexed, len(self.names)):
+            name = self.names[number]
+            for key in {self.fold(name), self.fold(local_name(name))}:
+                self._loose.setdefault(key, []).append(number)
+        self._indexed = len(self.names)
+        return self._loose
+
+    def find(self, text: str) -> list[int]:
+        """The name that is written exactly so; failing that, all that are written loosely so."""
+        if text in self.numbers:
+            return [self.numbers[text]]
+        found = self._index().get(self.fold(text), [])
+        return [number for number in found if local_name(self.names[number]) == text] or found
+
+    def one(self, text: str, place: Place = NOWHERE, fits: Callable[[int], bool] | None = None) -> int:
+        """The name that a text means. Of several, the one that `fits`, if there is just one."""
+        found = self.find(text)
+        if len(found) > 1 and fits:
+            found = list(filter(fits, found)) or found[:1]
+        if len(found) > 1:
+            raise InputError(f"'{text}' may be {self._listed(found)}; write it exactly", place)
+        if not found:
+            raise self.unknown(text, place)
+        return found[0]
+
+    def unknown(self, text: str, place: Place = NOWHERE) -> InputError:
+        from rapidfuzz import fuzz, process
+
+        index, key = self._index(), self.fold(text)
+        parts = sorted((other for other in index if key in other and f" {key} " in f" {other} "), key=len)
+        alike = process.extract(key, index.keys(), scorer=fuzz.ratio, limit=_SUGGESTIONS, score_cutoff=65)
+        ranked = [other for other, score, _ in alike if score >= 85] + parts[:2] + [other for other, _, _ in alike]
+        close = list(dict.fromkeys(number for other in ranked for number in index[other]))[:_SUGGESTIONS]
+        hint = f"; did you mean {self._listed(close)}?" if close else ""
+        if not close and 0 < len(self) <= 12:
+            hint = f"; there {'is' if len(self) == 1 else 'are'} {', '.join(self.names)}"
+        return InputError(f"there is no {self.noun} '{text}'{hint}", place)
+
+    def _listed(self, numbers: list[int]) -> str:
+        return " or ".join(f"'{self.names[number]}'" for number in numbers[:8])

@@ -1,0 +1,88 @@
+"""Commands on the fact memory."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from indicant.session.commands import command
+from indicant.session.lines import Span
+
+if TYPE_CHECKING:
+    from indicant.hdc import FactMemory
+    from indicant.session.session import Session
+
+_SHOWN = 30
+_PART = re.compile(r"""\[((?:[^][]|\[[^][]*\])+)\]|"([^"]+)"|`([^`]+)`|'([^']+)'(?!\S)|(\S+)""")
+
+
+def _fact(span: Span) -> list[str]:
+    parts = span.text.split("|") if span.text.count("|") == 2 else list(map("".join, _PART.findall(span.text)))
+    if len(parts) != 3:
+        raise span.error("expected a subject, a relation and an object; put a name of several words in [brackets]")
+    return parts
+
+
+def _memory(session: Session, span: Span) -> FactMemory:
+    if session.state.facts is None:
+        raise span.error("there are no facts yet; add one with :fact, or a file of them with :facts")
+    return session.state.facts
+
+
+@command("fact", "SUBJECT RELATION OBJECT")
+def add_fact(session: Session, span: Span) -> str:
+    """Add a fact, as in :fact [Giorgio Chinaglia] sport soccer"""
+    from indicant.hdc import FactMemory
+
+    fact, state = _fact(span), session.state
+    memory = FactMemory(state.bench.space) if state.facts is None else state.facts.copy()
+    if not memory.add(*fact):
+        return "that is known already"
+    session.state = replace(state, facts=memory)
+    return ""
+
+
+@command("forget", "SUBJECT RELATION OBJECT")
+def forget(session: Session, span: Span) -> str:
+    """Remove a fact."""
+    memory = _memory(session, span).copy()
+    if not memory.remove(*_fact(span)):
+        raise span.error("that is not one of the facts; its names must be written exactly")
+    session.state = replace(session.state, facts=memory)
+    return ""
+
+
+@command("facts", "FILE")
+def load_facts(session: Session, span: Span) -> str:
+    """Add the facts of a file or a saved memory. Without a file, list those that the vectors hold."""
+    from indicant.hdc import FactMemory
+
+    state = session.state
+    if not span.text:
+        memory = _memory(session, span)
+        lines = [f"[{s}] {relation} [{o}]" for s, relation, o in islice(memory.triples(), _SHOWN)]
+        return "\n".join([*lines, f"{len(memory):,} in all"])
+    memory = FactMemory.read(span.path(), state.bench.space)
+    if state.facts is not None:
+        memory = state.facts.merged(memory)
+    session.state = replace(state, facts=memory, workbench=state.bench.in_space(memory.space))
+    return f"{len(memory):,} facts about {len(memory.entities):,} names"
+
+
+@command("examples", "FILE")
+def learn_phrasing(session: Session, span: Span) -> str:
+    """Learn wordings from a file of questions with their answers."""
+    memory = _memory(session, span).copy()
+    lesson = memory.learn(span.path())
+    session.state = replace(session.state, facts=memory)
+    return str(lesson)
+
+
+@command("ask", "QUESTION [--explain]")
+def ask(session: Session, span: Span) -> str:
+    """Ask the facts: [A] / relation / ^relation, or the R of the R of A, or [A] ? [B]"""
+    flag = re.search(r"^--explain\b|\s--explain$", span.text)
+    span = span if not flag else span.cut(0, flag.start()) if flag.start() else span.cut(flag.end())
+    return "\n".join(_memory(session, span).ask(span.text, bool(flag), span.place).lines(_SHOWN))
