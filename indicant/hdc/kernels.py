@@ -5,7 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -18,37 +20,66 @@ Words = NDArray[Any]
 Indices = NDArray[np.int64]
 
 
-def _typed_gap(context: Any, a: Any, b: Any, modulus: Any) -> Any:
-    """The distance of two words: Hamming's for 64 bits of code, and the circular one for a component in a byte."""
+def _gaps(builder: Any, x: Any, y: Any, modulus: Any) -> Any:
+    """The distances of words, or LLVM vectors of them: Hamming's for 64 bits of code, and circular for bytes."""
+    lanes = getattr(x.type, "count", 0)
+    if (x.type.element if lanes else x.type).width == 64:
+        return _call(builder, f"llvm.ctpop.v{lanes}i64" if lanes else "llvm.ctpop.i64", x.type, builder.xor(x, y))
+    straight = builder.select(builder.icmp_unsigned(">", x, y), builder.sub(x, y), builder.sub(y, x))
+    # Bytes wrap at 256, which is right for that modulus too.
+    modulus = builder.trunc(modulus, ir.IntType(8))
+    around = builder.sub(_repeated(builder, modulus, lanes) if lanes else modulus, straight)
+    nearer = builder.select(builder.icmp_unsigned("<", straight, around), straight, around)
+    return builder.zext(nearer, ir.VectorType(ir.IntType(32), lanes) if lanes else ir.IntType(32))
+
+
+def _call(builder: Any, name: str, result: Any, argument: Any) -> Any:
+    return builder.call(
+        cgutils.get_or_insert_function(builder.module, ir.FunctionType(result, [argument.type]), name), [argument]
+    )
+
+
+def _repeated(builder: Any, word: Any, lanes: int) -> Any:
+    one = builder.insert_element(ir.VectorType(word.type, lanes)(None), word, ir.IntType(32)(0))
+    return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), lanes)([0] * lanes))
+
+
+def _typed_measure(typing: Any, tiles: Any, t: Any, queries: Any, q: Any, modulus: Any, out: Any) -> Any:
+    """Fill `out` with the distances from `queries[q]` to the items of `tiles[t]`, and return the least.
+
+    Written as LLVM vectors, which keeps all the sums in registers; numba's own loops are three times slower.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        x, y, r = arguments
-        if a == types.uint64:
-            return builder.ctpop(builder.xor(x, y))
-        straight = builder.select(builder.icmp_unsigned(">", x, y), builder.sub(x, y), builder.sub(y, x))
-        around = builder.sub(builder.trunc(r, x.type), straight)  # modulo 256, which is right for that modulus too
-        return builder.zext(builder.select(builder.icmp_unsigned("<", straight, around), straight, around), r.type)
+        tiles, queries, out = (context.make_array(signature.args[i])(context, builder, arguments[i]) for i in (0, 2, 5))
+        words, bits = builder.extract_value(queries.shape, 1), signature.args[0].dtype.bitwidth
+        column, wide = ir.VectorType(ir.IntType(bits), TILE), ir.VectorType(ir.IntType(64), TILE)
+        tile = builder.gep(builder.bitcast(tiles.data, column.as_pointer()), [builder.mul(arguments[1], words)])
+        query = builder.gep(queries.data, [builder.mul(arguments[3], words)])
+        sums = cgutils.alloca_once_value(builder, ir.VectorType(ir.IntType(max(bits, 32)), TILE)([0] * TILE))
+        with cgutils.for_range(builder, words) as loop:
+            word = _repeated(builder, builder.load(builder.gep(query, [loop.index])), TILE)
+            gaps = _gaps(builder, builder.load(builder.gep(tile, [loop.index]), align=1), word, arguments[4])
+            builder.store(builder.add(builder.load(sums), gaps), sums)
+        total = builder.zext(builder.load(sums), wide)
+        builder.store(total, builder.bitcast(out.data, wide.as_pointer()), align=8)
+        return _call(builder, f"llvm.vector.reduce.smin.v{TILE}i64", wide.element, total)
+
+    is_dense = tiles.layout == queries.layout == out.layout == "C" and tiles.dtype == queries.dtype
+    return (types.int64(tiles, types.int64, queries, types.int64, types.int64, out), generate) if is_dense else None
+
+
+def _typed_gap(typing: Any, a: Any, b: Any, modulus: Any) -> Any:
+    """The distance of two words."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.zext(_gaps(builder, *arguments), ir.IntType(64))
 
     return types.int64(a, b, types.int64), generate
 
 
+_measure: Any = intrinsic(_typed_measure)
 _gap: Any = intrinsic(_typed_gap)
-
-
-@compiled
-def _measure(tile: Words, query: Words, modulus: int, out: Indices) -> int:
-    """Fill in the distances from a query to a tile's items, and return the least. Words come in fours."""
-    for i in range(TILE):
-        out[i] = 0
-    for w in range(0, len(query), 4):
-        a, b, c, d = query[w], query[w + 1], query[w + 2], query[w + 3]
-        for i in range(tile.shape[1]):
-            first = _gap(tile[w, i], a, modulus) + _gap(tile[w + 1, i], b, modulus)
-            out[i] += first + _gap(tile[w + 2, i], c, modulus) + _gap(tile[w + 3, i], d, modulus)
-    least = out[0]
-    for i in range(TILE):
-        least = min(least, out[i])
-    return int(least)
 
 
 @compiled
@@ -57,7 +88,7 @@ def distances(tiles: Words, queries: Words, modulus: int) -> Indices:
     result = np.empty((len(queries), len(tiles) * TILE), np.int64)
     for t in range(len(tiles)):
         for q in range(len(queries)):
-            _measure(tiles[t], queries[q], modulus, result[q, t * TILE : (t + 1) * TILE])
+            _measure(tiles, t, queries, q, modulus, result[q, t * TILE : (t + 1) * TILE])
     return result
 
 
@@ -71,9 +102,8 @@ def within(tiles: Words, count: int, queries: Words, modulus: int, limit: int, t
     limits = np.full(len(queries), limit)
     out = np.empty(TILE, np.int64)
     for t in range(len(tiles)):
-        tile = tiles[t]
         for q in range(len(queries)):
-            if _measure(tile, queries[q], modulus, out) <= limits[q]:
+            if _measure(tiles, t, queries, q, modulus, out) <= limits[q]:
                 for i in range(min(TILE, count - t * TILE)):
                     if out[i] <= limits[q]:
                         hits.extend((q, t * TILE + i, out[i]))

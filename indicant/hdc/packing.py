@@ -27,7 +27,7 @@ def pack(vectors: Hypervector) -> Words:
     is_coded = space.modulus <= _MAX_CODED_MODULUS
     if is_coded:
         values = np.hstack([np.packbits((values > bit) & (values <= bit + half), axis=1) for bit in range(half)])
-    rows = np.zeros((len(values), values.shape[1] + -values.shape[1] % (32 if is_coded else 4)), np.uint8)
+    rows = np.zeros((len(values), values.shape[1] + -values.shape[1] % 8), np.uint8)
     rows[:, : values.shape[1]] = values
     return rows.view(np.uint64) if is_coded else rows
 

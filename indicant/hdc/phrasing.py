@@ -6,8 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from indicant.errors import NOWHERE, InputError, Place, raise_all
 from indicant.hdc.bundles import Bundles
@@ -15,40 +14,11 @@ from indicant.hdc.induction import Example, Route, explain
 from indicant.hdc.lexicon import loosely
 from indicant.hdc.paths import bracketed_names, topic_named, unbracketed
 from indicant.hdc.queries import Query, Recall, along
+from indicant.hdc.wordings import MAX_WORDS, WordingClassifier
 from indicant.progress import Progress
 
 TOPIC = "[]"
 _WORD = re.compile(r"[^\W_]+")
-_FILLER = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "s",
-        "please",
-        "tell",
-        "me",
-        "us",
-        "can",
-        "could",
-        "would",
-        "you",
-        "do",
-        "does",
-        "did",
-        "is",
-        "are",
-        "was",
-        "were",
-        "that",
-        "all",
-        "i",
-        "know",
-    ]
-)
-"""Words that may be new in a wording without changing what it asks."""
-_LEAST_CONFIDENCE = 0.5
-_MAX_WORDS = 60
 
 
 class Question(NamedTuple):
@@ -99,18 +69,6 @@ def _wording(text: str, start: int, end: int) -> str:
     return " ".join([*_WORD.findall(loosely(text[:start])), TOPIC, *_WORD.findall(loosely(text[end:]))])
 
 
-def _stems(wording: str) -> list[str]:
-    """Without the commonest endings, so that `directed` is also `directs`."""
-    return [re.sub(r"(?<=\w{3})(?:ing|ed|es|s|e)$", "", word) for word in wording.split() if word not in _FILLER]
-
-
-def _features(wording: str) -> list[str]:
-    """Words, neighbours and ordered pairs. A bag of words cannot tell a writer's director from a director's writer."""
-    stems = ["^", *_stems(wording), "$"]
-    runs = [" ".join(stems[i : i + n]) for n in (1, 2, 3) for i in range(len(stems) - n + 1)]
-    return runs + [f"{a} … {b}" for a, b in combinations(stems[1:-1], 2)]
-
-
 class Phrasing:
     """Each wording's routes. A wording has several if it is used of several kinds of topic."""
 
@@ -145,41 +103,14 @@ class Phrasing:
         return Phrasing(routes), Lesson(count, placed, len(routes), len(popularity))
 
     @cached_property
-    def _classifier(self) -> tuple[Any, list[tuple[Route, ...]]]:
-        from sklearn.feature_extraction.text import TfidfVectorizer
-        from sklearn.linear_model import LogisticRegression
-        from sklearn.pipeline import make_pipeline
-
-        meanings = sorted({tuple(routes) for routes in self.routes.values()})
-        numbers = {meaning: number for number, meaning in enumerate(meanings)}
-        model = make_pipeline(TfidfVectorizer(analyzer=_features), LogisticRegression(C=300, max_iter=300))
-        labels = [numbers[tuple(routes)] for routes in self.routes.values()]
-        return model.fit(list(self.routes), labels) if len(meanings) > 1 else None, meanings
-
-    @cached_property
-    def _vocabulary(self) -> dict[tuple[Route, ...], list[set[str]]]:
-        stems: dict[tuple[Route, ...], list[set[str]]] = {}
-        for wording, routes in self.routes.items():
-            stems.setdefault(tuple(routes), []).append(set(_stems(wording)))
-        return stems
-
-    def _classified(self, wording: str) -> Sequence[Route]:
-        """The routes of a new wording, if the classifier is sure and their examples account for every word in it."""
-        stems = set(_stems(wording))
-        fitting = [meaning for meaning, seen in self._vocabulary.items() if stems <= set().union(*seen)]
-        if not fitting or len(wording.split()) > _MAX_WORDS:
-            return ()
-        model, meanings = self._classifier
-        chances = model.predict_proba([wording])[0] if model else [1.0]
-        chance, meaning = max(zip(chances, meanings, strict=True))
-        says_enough = any(2 * len(stems & seen) > len(seen) + 1 for seen in self._vocabulary[meaning])
-        return meaning if chance >= _LEAST_CONFIDENCE and meaning in fitting and says_enough else ()
+    def _classifier(self) -> WordingClassifier:
+        return WordingClassifier(self.routes)
 
     def read(self, bundles: Bundles, text: str, place: Place, new_wordings: bool) -> Query | None:
         """The query for a wording that was learned or, with `new_wordings`, one that the classifier can place."""
         for name, start, end in _topics(bundles, text) if self.routes else ():
             wording = _wording(text, start, end)
-            if routes := self._classified(wording) if new_wordings else self.routes.get(wording):
+            if routes := self._classifier.place(wording) if new_wordings else self.routes.get(wording):
                 entities = bundles.entities.find(name)
                 route = next((r for r in routes if any(bundles.has(e, r.roles[0]) for e in entities)), routes[0])
                 return along(topic_named(bundles, name, route.roles[0], place.at(text, start)), *route)
@@ -204,7 +135,7 @@ def _topics(bundles: Bundles, text: str) -> Iterator[tuple[str, int, int]]:
     """The name in brackets; without one, each stretch of words that is a name, the longest first."""
     if len(marked := bracketed_names(text)) == 1:
         yield unbracketed(bundles, marked[0][0]), *marked[0].span()
-    elif not marked and len(words := list(re.finditer(r"[^\W_]+|\S", text))) <= _MAX_WORDS:
+    elif not marked and len(words := list(re.finditer(r"[^\W_]+|\S", text))) <= MAX_WORDS:
         spans = ((a.start(), b.end()) for i, a in enumerate(words) for b in words[i:])
         ranked = sorted(spans, key=lambda span: span[0] - span[1])
         yield from ((text[start:end], start, end) for start, end in ranked if bundles.entities.find(text[start:end]))
