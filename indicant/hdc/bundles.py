@@ -26,9 +26,9 @@ from numpy.typing import NDArray
 from indicant.errors import InputError
 from indicant.hdc import kernels
 from indicant.hdc.kernels import Indices, Words
-from indicant.hdc.lexicon import Lexicon
 from indicant.hdc.packing import Codebook, pack, unpack
 from indicant.hdc.space import Space
+from indicant.names import Lexicon
 from indicant.progress import Progress
 
 FALSE_RECALL_RATE = 1e-7

@@ -15,9 +15,9 @@ from typing import Any, NamedTuple
 from indicant import grammars
 from indicant.errors import InputError, Place
 from indicant.hdc.bundles import Bundles
-from indicant.hdc.lexicon import loosely
 from indicant.hdc.paths import bracketed_names, topic_named, unbracketed
 from indicant.hdc.queries import Combination, Hop, Query, Topic, hops_of
+from indicant.names import loosely
 
 _WORD = re.compile(r"['’][sS]\b|[^\W_]+|\S")
 _FIXED = {

@@ -13,13 +13,13 @@ from indicant.errors import NOWHERE, InputError, Place
 from indicant.hdc.bundles import Bundles, Fillers
 from indicant.hdc.english import NotUnderstood, read_english
 from indicant.hdc.induction import Route
-from indicant.hdc.lexicon import Lexicon, loosely, run_together
 from indicant.hdc.packing import pack, unpack
 from indicant.hdc.paths import NotAPath, read_path
 from indicant.hdc.phrasing import Lesson, Phrasing, Question, parse_examples
 from indicant.hdc.queries import Hop, OpenRoute, Query, Recall, Topic
 from indicant.hdc.replies import Reply, reply_to
 from indicant.hdc.space import Space
+from indicant.names import Lexicon, loosely, run_together
 from indicant.progress import Progress
 from indicant.storage import archive
 from indicant.storage.files import StrPath, display_name, read_bytes, read_text, unzipped, write_whole

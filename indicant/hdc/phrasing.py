@@ -11,10 +11,10 @@ from typing import NamedTuple
 from indicant.errors import NOWHERE, InputError, Place, raise_all
 from indicant.hdc.bundles import Bundles
 from indicant.hdc.induction import Example, Route, explain
-from indicant.hdc.lexicon import loosely
 from indicant.hdc.paths import bracketed_names, topic_named, unbracketed
 from indicant.hdc.queries import Query, Recall, along
 from indicant.hdc.wordings import MAX_WORDS, WordingClassifier
+from indicant.names import loosely
 from indicant.progress import Progress
 
 TOPIC = "[]"

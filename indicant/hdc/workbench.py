@@ -11,6 +11,7 @@ from indicant import grammars
 from indicant.errors import NOWHERE, InputError, Place
 from indicant.forms import parsing
 from indicant.forms.form import Form
+from indicant.forms.names import unquote
 from indicant.hdc.items import ItemMemory, Match
 from indicant.hdc.space import Hypervector, Space
 from indicant.hdc.structures import FormCodec, Scale
@@ -101,8 +102,7 @@ class Workbench:
 def _name(tree: Any) -> str | None:
     if tree.data != "name":
         return None
-    token = tree.children[0]
-    return str(token[1:-1].replace("``", "`") if token.type == "QUOTED_NAME" else token)
+    return unquote(str(tree.children[0]))
 
 
 class _Reader:

@@ -7,7 +7,8 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from indicant.forms.names import QUOTED, WORD, quote
+from indicant.forms.names import QUOTED, WORD, quote, unquote
+from indicant.names import Lexicon, loosely
 from indicant.session.commands import command
 from indicant.session.lines import Span
 
@@ -22,8 +23,6 @@ _SHARE = r"(\d+(?:\.\d*)?%?|\.\d+)"
 
 def _operands(session: Session, span: Span, counts: Collection[int], usage: str) -> tuple[list[Value], Workbench]:
     """Operands are made of known names: a slip of the finger would otherwise be a fresh random vector."""
-    from indicant.hdc.lexicon import Lexicon, loosely
-
     bench = session.state.bench
     values, after = bench.operands(span.text, span.place) if span.text else ([], bench)
     if len(values) not in counts:
@@ -78,7 +77,7 @@ def define(session: Session, span: Span) -> str:
     named = re.match(rf"({WORD}|{QUOTED})\s*=", span.text)
     if not named:
         raise span.error("expected NAME = EXPRESSION")
-    name = named[1][1:-1].replace("``", "`") if named[1][0] == "`" else named[1]
+    name = unquote(named[1])
     expression = span.cut(named.end())
     bench = session.state.bench.defining(name, expression.text.replace("\n", " "), expression.place)
     session.state = replace(session.state, workbench=bench)

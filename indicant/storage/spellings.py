@@ -15,7 +15,7 @@ MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "non
 _TRUTHS = {
     word: float(value)
     for value, words in (
-        (True, "true t yes y 1 1.0 1,0 on x ✓ wahr ja vrai oui verdadero sí"),
+        (True, "true t yes y 1 1.0 1,0 on x × ✓ ✔ wahr ja vrai oui verdadero sí"),
         (False, "false f no n 0 0.0 0,0 off falsch nein faux non falso"),
     )
     for word in words.split()

@@ -105,12 +105,19 @@ def _filled(row: Sequence[str]) -> int:
     return sum(bool(cell.strip()) for cell in row)
 
 
+def _has_corner(row: Sequence[str]) -> bool:
+    """Whether a row is filled but for its first cell, as a header is above a column of names."""
+    return not row[0].strip() and _filled(row) == len(row) - 1
+
+
 def _find_header(rows: list[list[str]], wanted: set[str]) -> int:
     """The row with most of the wanted names; failing that, the first that is too wide for a title."""
     widths = Counter(width for row in rows if (width := _filled(row)))
     usual = max(widths, key=lambda width: (widths[width], width))
     candidates = [i for i, row in enumerate(rows) if _filled(row) and not row[0].startswith(("sep=", "# "))] or [0]
-    return max(candidates, key=lambda i: (_score(rows[i], wanted), 2 * _filled(rows[i]) > usual, -i))
+    return max(
+        candidates, key=lambda i: (_score(rows[i], wanted), 2 * _filled(rows[i]) + _has_corner(rows[i]) > usual, -i)
+    )
 
 
 def _from_rows(rows: Iterator[list[str]], wanted: set[str], file: str, delimiter: str, encoding: Encoding) -> Table:

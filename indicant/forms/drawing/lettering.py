@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 
 from indicant.errors import InputError
 
 MAX_LABEL = 300
+_LATEX_ESCAPES = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+_LATEX_ESCAPES |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
 
 # Advances of DejaVu Serif in ems, rounded up. The fonts that stand in for it are narrower.
 _BY_ADVANCE = {
@@ -58,3 +61,8 @@ def ems(text: str) -> float:
 
 def _advance(character: str) -> float:
     return (0.0, 1.0 if character.isupper() else 0.8, 1.1)[_cells(character)]
+
+
+def latex_text(text: str) -> str:
+    """Text that LaTeX prints as it stands."""
+    return re.sub(r"[\\~^<>|#$%&_{}]", lambda sign: _LATEX_ESCAPES.get(sign[0], "\\" + sign[0]), text)

@@ -8,6 +8,7 @@ from itertools import groupby
 from pathlib import PurePath
 
 from indicant.errors import InputError, Place
+from indicant.forms.drawing.lettering import latex_text
 from indicant.forms.form import VOID
 from indicant.forms.printing import lof_pieces
 from indicant.rewrite.demonstration.steps import Demonstration
@@ -15,8 +16,6 @@ from indicant.storage.files import StrPath, write_whole
 
 FORMATS = {".txt": "text", ".md": "markdown", ".tex": "latex"}
 _ALIGN_UP_TO = 60
-_LATEX_ESCAPES = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-_LATEX_ESCAPES |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
 _LATEX_PREAMBLE = r"""% Needs \usepackage{amsmath}
 \providecommand{\cross}[1]{{\overline{\vphantom{b}\,#1\,\kern-0.2pt}\mathclose{\smash{\vrule}}}\,}
 """
@@ -75,13 +74,12 @@ def _markdown(lines: list[tuple[_Pieces, str]], colour: bool) -> Iterator[str]:
 
 
 def _latex(lines: list[tuple[_Pieces, str]], colour: bool) -> Iterator[str]:
-    def words(text: str) -> str:
-        return re.sub(r"[\\~^<>|#$%&_{}]", lambda sign: _LATEX_ESCAPES.get(sign[0], "\\" + sign[0]), text)
-
     signs = {"(": r"\cross{", ")": "}", " ": r"\,", "∅": r"\emptyset"}
     yield _LATEX_PREAMBLE + r"\begin{align*}"
     for number, (pieces, law) in enumerate(lines, 1):
-        typeset = [(signs.get(text) or rf"\textit{{{words(text)}}}", marked) for text, marked in pieces]
+        typeset = [(signs.get(text) or rf"\textit{{{latex_text(text)}}}", marked) for text, marked in pieces]
         form = "".join(rf"\underline{{{text}}}" if marked else text for text, marked in _runs(typeset))
-        yield (rf"={{}} & {form} && \text{{{words(law)}}}" if law else f"& {form}") + r" \\" * (number < len(lines))
+        yield (rf"={{}} & {form} && \text{{{latex_text(law)}}}" if law else f"& {form}") + r" \\" * (
+            number < len(lines)
+        )
     yield r"\end{align*}"
