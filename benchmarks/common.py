@@ -43,6 +43,15 @@ def timed():
     result.cpu, result.wall = time.process_time() - cpu, time.perf_counter() - wall
 
 
+def best_time(function, repeats):
+    seconds = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        function()
+        seconds.append(time.perf_counter() - started)
+    return min(seconds)
+
+
 def geometric_mean(ratios):
     ratios = list(ratios)
     return math.exp(sum(map(math.log, ratios)) / len(ratios))

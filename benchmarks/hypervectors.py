@@ -9,13 +9,12 @@ import gzip
 import random
 import sys
 import tempfile
-import time
 from collections import defaultdict
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from common import INDICANT, header, row, run, timed
+from common import INDICANT, best_time, header, row, run, timed
 
 from indicant import parse
 from indicant.hdc import FactMemory, FormCodec, ItemMemory, Space, factor
@@ -71,15 +70,6 @@ def metaqa_paths(folder, hops):
 def exact(memory, questions, truth):
     replies = memory.ask_all(path(*question) for question in questions)
     return f"{100 * np.mean([set(reply.names) == answers for reply, answers in zip(replies, truth, strict=True)]):.2f}"
-
-
-def best_time(function, repeats):
-    seconds = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        function()
-        seconds.append(time.perf_counter() - started)
-    return min(seconds)
 
 
 def plain_torchhd_probe(entities):

@@ -54,7 +54,7 @@ def _compiled_with_helpers(kernel: Callable[..., Any]) -> Callable[..., Any]:
 
     _teach_lowest_bit()
     while _helpers:
-        register_jitable(inline="always")(_helpers.pop())
+        register_jitable(_helpers.pop())
     _loaded.add(kernel)
     return compiled(kernel)
 

@@ -50,6 +50,11 @@ EXAMPLES = {
         "indicant ask family.tsv --examples family.examples --batch family.questions",
     ),
     "recall": Example("a plot of recall against bundle size", ("recall.py",), "python recall.py"),
+    "planets": Example(
+        "a small table, and its concept lattice",
+        ("planets.csv",),
+        "indicant lattice planets.csv --steps 1 -o planets.svg",
+    ),
     "lending": Example(
         "a lending policy after years of edits, and some applicants",
         ("lending.rules", "applicants.csv"),

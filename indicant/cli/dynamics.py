@@ -8,12 +8,13 @@ import click
 
 from indicant.cli.console import json_option, print_json
 from indicant.cli.reading import Reader, reads_rules
-from indicant.session.dynamics import dynamics_options, run_dynamics
+from indicant.session.commands import with_options
+from indicant.session.dynamics import OPTIONS, run_dynamics
 
 
 @click.command("dynamics")
 @click.argument("file", type=click.Path(allow_dash=True))
-@dynamics_options
+@with_options(OPTIONS)
 @reads_rules
 @json_option
 def command(file: str, read: Reader, as_json: bool, **options: Any) -> None:

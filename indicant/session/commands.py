@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
@@ -39,6 +40,11 @@ def command(name: str, usage: str = "") -> Callable[[Handler], Handler]:
         return handler
 
     return register
+
+
+def with_options(options: Sequence[Callable[[Any], Any]]) -> Callable[[Any], Any]:
+    """Give a command of the command line the options that it shares with one of the REPL."""
+    return lambda function: reduce(lambda decorated, option: option(decorated), reversed(options), function)
 
 
 def options_of(name: str, options: Sequence[Callable[[Any], Any]], span: Span) -> dict[str, Any] | str:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from indicant.session.session import Session
 
 _MAX_SHOWN_STEPS = 60
-_OPTIONS = [
+OPTIONS = [
     click.option("--set", "clamped", multiple=True, metavar="NAME=0|1", help="Clamp a node or input."),
     click.option(
         "--limit",
@@ -40,12 +40,6 @@ _OPTIONS = [
     click.option("--seed", type=int, default=0, help="Trace: the seed of the random order."),
     click.option("-o", "--output", type=click.Path(), help="Trace: save the waveform as .svg or .png."),
 ]
-
-
-def dynamics_options(function: Callable[..., Any]) -> Callable[..., Any]:
-    for option in reversed(_OPTIONS):
-        option(function)
-    return function
 
 
 def _assignments(texts: Sequence[str], option: str) -> dict[str, list[int]]:
@@ -95,7 +89,7 @@ def dynamics(session: Session, span: Span) -> str:
 
     `:dynamics --input a=0110` gives a trace, and `:dynamics --help` lists the options.
     """
-    options = options_of(":dynamics", _OPTIONS, span)
+    options = options_of(":dynamics", OPTIONS, span)
     if isinstance(options, str):
         return options
     rules = session.state.rules

@@ -7,6 +7,7 @@ for comments.
 from __future__ import annotations
 
 import re
+import shlex
 from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from dataclasses import replace
@@ -27,7 +28,6 @@ from indicant.session.state import State
 from indicant.storage.files import Encoding, read_text, write_whole
 
 if TYPE_CHECKING:
-    from indicant.hdc import FactMemory
     from indicant.session.session import Session
 
 VERSION = 1
@@ -44,18 +44,16 @@ def _settings(state: State) -> Iterator[str]:
     if bench := state.workbench:
         yield f"space {bench.space.dim} {bench.space.modulus} {bench.space.seed}"
         yield from (f"vec {quote(name)} = {text}" for name, text in bench.definitions)
-    if state.facts is not None:
-        yield f"facts {b64encode(state.facts.to_bytes()).decode()}"
+    for name, held in (("facts", state.facts), ("context", state.context)):
+        if held is not None:
+            yield f"{name} {b64encode(held.to_bytes()).decode()}"
 
 
-def _stored_facts(span: Span) -> FactMemory:
-    from indicant.hdc import FactMemory
-
+def _archive(span: Span) -> tuple[bytes, str]:
     try:
-        data = b64decode(span.text)
+        return b64decode(span.text), span.place.file
     except ValueError:
-        raise span.error("these facts are truncated or have been altered") from None
-    return FactMemory.from_bytes(data, span.place.file)
+        raise span.error("this line is truncated or has been altered") from None
 
 
 def _restored(text: str, file: str, scratch: Session) -> State:
@@ -74,7 +72,13 @@ def _restored(text: str, file: str, scratch: Session) -> State:
                 COMMANDS[setting[1]].run(scratch, span)
                 state = scratch.state
             elif setting[1] == "facts":
-                state = replace(state, facts=_stored_facts(span))
+                from indicant.hdc import FactMemory
+
+                state = replace(state, facts=FactMemory.from_bytes(*_archive(span)))
+            elif setting[1] == "context":
+                from indicant.lattice import Context
+
+                state = replace(state, context=Context.from_bytes(*_archive(span)))
             elif setting[1] == "network":
                 nodes = parsing.read(span.text, "lof", span.place).leaves
                 origin = origin._replace(format="bnet", inputs=tuple(node.name for node in nodes))
@@ -115,6 +119,8 @@ def load(session: Session, span: Span) -> str:
     state, path = session.state, span.path()
     if path.lower().endswith((".memory", ".nt", ".nt.gz")):
         return COMMANDS["facts"].run(session, span)
+    if path.lower().endswith(".cxt"):
+        return COMMANDS["context"].run(session, span._replace(text=shlex.quote(path)))
     if PurePath(path).suffix.lower() == ".laws":
         laws = {law.name: law for law in (*state.laws, *read_laws(path))}
         session.state = replace(state, laws=tuple(laws.values()))
@@ -131,7 +137,7 @@ def load(session: Session, span: Span) -> str:
         except InputError as error:
             is_table = formats.format_of(path) in ("csv", "tsv", "xlsx")
             raise InputError(
-                error.cause + "; to load facts, use :facts" * is_table, error.place, error.others
+                error.cause + "; for facts use :facts, and for a context :context" * is_table, error.place, error.others
             ) from None
         if state.rules.rules and state.rules.is_network != rules.is_network:
             raise span.error("names mean other things in a network than in other rules, so :clear these first")

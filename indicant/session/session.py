@@ -18,7 +18,7 @@ from indicant.session.state import State
 
 _UNDO_DEPTH = 200
 _MAX_NESTED_SCRIPTS = 10
-_NAMES_WITH_HASHES = re.compile(r"\s*:(?:ask|fact|forget)\b")  # such as C#, or an IRI
+_NAMES_WITH_HASHES = re.compile(r"\s*:(?:ask|fact|forget|derive)\b")  # such as C#, or an IRI
 
 
 class Session:
@@ -88,8 +88,7 @@ class Session:
         """The known names that start with a prefix, for completion."""
         state = self.state
         known = {*state.lets, *map(leaf_text, (*state.rules.definitions, *state.rules.leaves))}
-        known.update(
-            state.workbench.items.names if state.workbench else (),
-            *([state.facts.entities, state.facts.relations] if state.facts else ()),
-        )
+        known.update(state.workbench.items.names if state.workbench else ())
+        known.update([*state.facts.entities, *state.facts.relations] if state.facts else ())
+        known.update(state.context.objects + state.context.attributes if state.context else ())
         return list(islice(sorted(name for name in known if name.startswith(prefix)), 200))

@@ -21,6 +21,7 @@ from indicant.session.lines import Span
 if TYPE_CHECKING:
     from indicant.hdc import FactMemory
     from indicant.hdc.workbench import Workbench
+    from indicant.lattice import Context
 
 _NAME = re.compile(rf"{QUOTED}|\{{.*?\}}|@{WORD}|({WORD})")
 
@@ -36,6 +37,7 @@ class State:
     workbench: Workbench | None = None
     facts: FactMemory | None = None
     """Never changed in place: a command changes a copy."""
+    context: Context | None = None
 
     @cached_property
     def bench(self) -> Workbench:

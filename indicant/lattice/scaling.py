@@ -1,0 +1,223 @@
+"""Conceptual scaling: from the columns of an ordinary table to attributes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date
+from itertools import pairwise
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from indicant.errors import InputError, Place
+from indicant.lattice.grades import MAX_CELLS, MAX_COLUMNS, Grades, rounded
+from indicant.storage.cells import fold_name
+from indicant.storage.columns import Column
+from indicant.storage.features import Categories, Numbers, categories, interpret
+from indicant.storage.table import Table
+
+Membership = float | Sequence[float] | Callable[[Grades], Any]
+"""A peak, the three or four corners of a triangle or trapezoid, or a function."""
+Scale = str | Sequence[str] | Mapping[str, Membership]
+"""One of KINDS; categories in rising order; or each label's membership."""
+
+KINDS = ("cross", "graded", "nominal", "quantiles", "cmeans", "skip")
+DEFAULT_STEPS = 2
+_LABELS = ("low", "medium", "high")
+_NAME_HEADINGS = {"", "unnamed: 0", "id", "name", "object", "objects"}
+_CLUSTERED_ROWS = 5000
+
+
+class Scaled(NamedTuple):
+    attributes: list[str]
+    grades: NDArray[Any]
+    """Of shape (rows, attributes)."""
+    reading: str
+
+
+class ScaledTable(NamedTuple):
+    objects: list[str] | None
+    attributes: list[str]
+    grades: NDArray[Any]
+    readings: list[tuple[str, str]]
+    """Each column's name, and how it was read."""
+
+
+def parse_scale(text: str) -> tuple[str, Scale]:
+    """`zip=nominal`, `size=small<medium<large`, or labels with their peaks: `age=young:20,adult:40,old:70`."""
+    name, _, scale = (part.strip() for part in text.rpartition("="))
+    try:
+        if name and ":" in scale:
+            return name, {label.strip(): float(peak) for label, peak in (part.split(":") for part in scale.split(","))}
+    except ValueError:
+        name = ""
+    if not name:
+        raise InputError(f"expected a scale such as zip=nominal, size=small<large or age=young:20,old:70; not '{text}'")
+    return name, [label.strip() for label in scale.split("<")] if "<" in scale else scale
+
+
+def scale_table(
+    table: Table, scales: Mapping[str, Scale], name_column: str | bool, numbers: str, steps: int | None
+) -> ScaledTable:
+    """With `name_column` True, a first column that looks like names is taken for them."""
+
+    def named(name: str) -> Column:
+        if (column := table.find(name)) is None:
+            raise table.absent(name)
+        return column
+
+    if numbers not in ("quantiles", "cmeans"):
+        raise InputError(f"numbers are scaled by quantiles or cmeans, not by '{numbers}'")
+    given = {id(named(name)): scale for name, scale in scales.items()}
+    names = named(name_column) if isinstance(name_column, str) else None
+    if name_column is True and table.columns and id(table.columns[0]) not in given and _holds_names(table.columns[0]):
+        names = table.columns[0]
+    columns = [column for column in table.columns if column is not names]
+    direct = {id(column): _as_it_stands(column) for column in columns if id(column) not in given}
+    is_context = all(direct.values())
+    attributes, blocks, readings = [], [np.empty((len(table), 0), bool)], []
+    for column in table.columns:
+        scaled = Scaled([], blocks[0], "names the objects")
+        if column is not names:
+            own = direct.get(id(column)) if is_context or _is_ticked(column) else None
+            scaled = own or _scaled(column, given.get(id(column)), numbers, steps or DEFAULT_STEPS)
+        attributes += scaled.attributes
+        blocks.append(scaled.grades)
+        readings.append((column.name, scaled.reading))
+        if len(attributes) > MAX_COLUMNS or len(attributes) * len(table) > MAX_CELLS:
+            raise InputError(f"with column '{column.name}' there are too many attributes; skip some", Place(table.file))
+    texts = names and names.as_text()
+    objects = [texts.texts[code].strip() for code in texts.codes.tolist()] if texts else None
+    return ScaledTable(objects, attributes, np.hstack(blocks), readings)
+
+
+def _holds_names(column: Column) -> bool:
+    labels, codes = categories(column)
+    if (heading := fold_name(column.name)) in _NAME_HEADINGS:
+        return not heading or 2 * len(labels) > len(codes)
+    try:
+        return (
+            len(labels) >= 0.9 * len(codes) and not _as_it_stands(column) and isinstance(interpret(column), Categories)
+        )
+    except InputError:
+        return False
+
+
+def _is_ticked(column: Column) -> bool:
+    """Whether it has one mark and blanks, which even in an ordinary table make one attribute."""
+    return len(categories(column).labels) == 1 if len(column.texts) == 2 else False
+
+
+def _as_it_stands(column: Column, kinds: Sequence[str] = ("cross", "graded")) -> Scaled | None:
+    """The column as one attribute, if it holds crosses or grades."""
+    for kind in kinds:
+        try:
+            return _direct(column, kind)
+        except InputError:
+            continue
+    return None
+
+
+def _direct(column: Column, kind: str) -> Scaled:
+    values = column.truths() if kind == "cross" else column.numbers()
+    if (outside := (values < 0) | (values > 1)).any():
+        raise column.fault(int(outside.argmax()), "a grade must lie between 0 and 1")
+    grades = values == 1 if kind == "cross" else np.nan_to_num(values.astype(float))
+    return Scaled([column.name], grades[:, None], "crosses" if kind == "cross" else "grades")
+
+
+def _scaled(column: Column, scale: Scale | None, numbers: str, steps: int) -> Scaled:
+    if scale is None:
+        held = interpret(column)
+        is_measured = isinstance(held, Numbers) and len(np.unique(held.values[np.isfinite(held.values)])) > len(_LABELS)
+        scale = numbers if is_measured else "nominal"
+    if isinstance(scale, str) and scale not in KINDS:
+        raise InputError(f"there is no scale '{scale}'; there are {', '.join(KINDS)}")
+    if scale == "skip":
+        return Scaled([], np.empty((len(column.as_text().codes), 0), bool), "skipped")
+    if scale in ("cross", "graded"):
+        return _direct(column, str(scale))
+    if scale == "nominal" or not isinstance(scale, str | Mapping):
+        return _categorical(column, None if scale == "nominal" else scale)
+    held = interpret(column)
+    return _fuzzy(column.name, held if isinstance(held, Numbers) else Numbers(column.numbers()), scale, steps)
+
+
+def _missing(count: int) -> str:
+    return f"; {count:,} missing" * bool(count)
+
+
+def _categorical(column: Column, order: Sequence[str] | None) -> Scaled:
+    labels, codes = categories(column)
+    missing = _missing(int((codes < 0).sum()))
+    if len(labels) > MAX_COLUMNS or len(labels) * len(codes) > MAX_CELLS:
+        raise InputError(f"column '{column.name}' has {len(labels):,} categories; skip it, or let it name the objects")
+    if order is None:
+        reading = f"nominal, {len(labels):,} {'value' if len(labels) == 1 else 'values'}{missing}"
+        return Scaled([f"{column.name}={label}" for label in labels], codes[:, None] == np.arange(len(labels)), reading)
+    ranks = {str(label).casefold(): rank for rank, label in enumerate(order)}
+    for code, label in enumerate(labels):
+        if label.casefold() not in ranks:
+            raise column.fault(
+                int(np.argmax(codes == code)), f"'{label}' is not on the scale {' < '.join(map(str, order))}"
+            )
+    reached = np.array([*(ranks[label.casefold()] for label in labels), -1])[codes]
+    attributes = [f"{column.name}>={label}" for label in order]
+    return Scaled(
+        attributes, reached[:, None] >= np.arange(len(order)), f"ordinal, {' < '.join(map(str, order))}{missing}"
+    )
+
+
+def _peaks(values: Grades, method: str) -> Mapping[str, float]:
+    """Where low, medium and high are fully true."""
+    if not len(values) or values.min() == values.max():
+        return {"medium": float(values[0])} if len(values) else {}
+    peaks = np.quantile(values, [0.1, 0.5, 0.9])
+    if not (np.diff(peaks) > 0).all():  # mostly one value, such as 0
+        peaks = np.quantile(np.unique(values), [0, 0.5, 1])
+    if method == "cmeans":
+        from skfuzzy import cmeans
+
+        sample = np.quantile(values, np.linspace(0, 1, min(len(values), _CLUSTERED_ROWS)))
+        start = np.eye(3)[abs(sample[:, None] - peaks).argmin(1)].T + 0.01  # given, as a seed would reset numpy's own
+        centres = np.sort(cmeans(sample[None], 3, 2, 1e-5, 300, init=start / start.sum(0))[0].ravel())
+        peaks = centres if (np.diff(centres) > 0).all() else peaks
+    return dict(zip(_LABELS, peaks.tolist(), strict=True))
+
+
+def _fuzzy(name: str, held: Numbers, scale: str | Mapping[str, Membership], steps: int) -> Scaled:
+    from skfuzzy import trapmf
+
+    # scikit-fuzzy would give a missing value full membership.
+    present = np.isfinite(held.values)
+    values = held.values[present].astype(float)
+    terms: Mapping[str, Any] = _peaks(values, scale) if isinstance(scale, str) else scale
+    peaks = [float(term) for term in terms.values() if isinstance(term, Real)]
+    if not all(a < b for a, b in pairwise(peaks)):
+        raise InputError(f"the peaks of the scale for '{name}' must rise")
+    grades = np.zeros((len(present), len(terms)))
+    for i, (label, term) in enumerate(terms.items()):
+        if isinstance(term, Real):  # a triangle from one neighbour's peak to the other's, or a shoulder
+            at = peaks.index(float(term))
+            rising = peaks[at - 1 : at + 1] if at else [-np.inf] * 2
+            term = [*rising, *(peaks[at : at + 2] if at + 1 < len(peaks) else [np.inf] * 2)]
+        if not callable(term) and (len(term) not in (3, 4) or sorted(term) != list(term)):
+            raise InputError(f"'{label}' of '{name}' needs a peak, three or four rising corners, or a function")
+        grades[present, i] = term(values) if callable(term) else trapmf(values, [*term[:2], *term[-2:]])
+    if not ((grades >= 0) & (grades <= 1)).all():
+        raise InputError(f"a membership of '{name}' is not between 0 and 1")
+
+    def shown(term: Any) -> str:
+        if not isinstance(term, Real):
+            return ""
+        peak = float(term)
+        return f" at {date.fromordinal(round(peak)) if held.are_days else format(float(f'{peak:.4g}'), '.12g')}"
+
+    reading = ", ".join(label + shown(term) for label, term in terms.items()) + (
+        f", in steps of {1 / steps:.2g}" if steps > 1 else ", crisp"
+    )
+    return Scaled(
+        [f"{name}={label}" for label in terms], rounded(grades, steps), reading + _missing(int((~present).sum()))
+    )

@@ -1,0 +1,60 @@
+"""What a column holds when nobody has said: numbers, dates or categories."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from indicant.errors import InputError
+from indicant.storage import spellings
+from indicant.storage.columns import Column, Floats, Indices
+
+# Narrower than for numbers: "none" and "-" are often categories in their own right.
+_NO_CATEGORY = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null"})
+_NUMBER_LIKE = re.compile(r"[-+−($€£¥₹\s]*[\d.,'’\s]*\d[\d.,]*(?:[eE][-+]?\d+)?[)%$€£¥₹\s]*").fullmatch
+_DATE_LIKE = re.compile(r"\d{1,4}([-/.]) ?\d\d?\1 ?\d{2,4}\b").match
+_FEW_VALUES = 10
+
+
+class Numbers(NamedTuple):
+    values: Floats
+    """NaN where a cell is missing."""
+    are_days: bool = False
+
+
+class Categories(NamedTuple):
+    labels: list[str]
+    codes: Indices
+    """−1 where a cell is missing."""
+
+
+def categories(column: Column) -> Categories:
+    """Labels in order of first appearance. Words that differ only in case are one; `A` and `a` are not."""
+    column = column.as_text()
+    spelled: dict[str, tuple[int, str]] = {}
+    numbers = []
+    for text in map(str.strip, column.texts):
+        key = text.casefold() if len(text) > 2 else text
+        numbers.append(-1 if text.lower() in _NO_CATEGORY else spelled.setdefault(key, (len(spelled), text))[0])
+    return Categories([text for _, text in spelled.values()], np.array(numbers, np.int64)[column.codes])
+
+
+def interpret(column: Column) -> Numbers | Categories:
+    """A column of numbers or dates with a slip in it is an error, and does not turn into categories."""
+    if column.native is not None:
+        return Numbers(column.native)
+    texts = [text for text in map(str.strip, column.texts) if text.lower() not in spellings.MISSING]
+    for looks_right, read, are_days in ((_DATE_LIKE, column.days, True), (_NUMBER_LIKE, column.numbers, False)):
+        alike = sum(map(bool, map(looks_right, texts)))
+        if alike == len(texts) > 0 or (len(texts) > _FEW_VALUES and alike >= 0.9 * len(texts)):
+            return Numbers(read(), are_days)
+    try:
+        return (
+            Numbers(column.days(), True)
+            if texts and all(re.search(r"\d{4}", text) for text in texts)
+            else categories(column)
+        )
+    except InputError:
+        return categories(column)
