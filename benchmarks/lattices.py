@@ -56,7 +56,7 @@ def peers(contexts, work):
         miners = [
             lambda m=m, t=transactions: m(t, target="c", supp=-1, zmin=0, report="#") for m in (fim.eclat, fim.fpgrowth)
         ]
-        assert sum(miners[0]().values()) == len(concepts.tree.nodes)
+        assert len(concepts.tree.nodes) - sum(miners[0]().values()) in (0, 1)  # it may leave out the top
         theirs = min(best_time(miner, 3) for miner in miners)
         covers = best_time(lambda concepts=concepts: Lattice(concepts), 1)
         started = time.perf_counter()

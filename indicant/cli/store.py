@@ -23,13 +23,8 @@ def command(facts: str, output: str, open_memory: Opener, as_json: bool) -> None
 
     FACTS is TSV, CSV, |-separated text, xlsx or N-Triples, gzipped or not; or a saved memory.
     """
-    if (
-        os.path.isfile(facts)
-        and os.path.isfile(output)
-        and os.path.samefile(facts, output)
-        and not is_archive(read_bytes(facts))
-    ):
-        raise InputError("the memory would replace its facts; save it under another name", Place(output))
+    if os.path.isfile(output) and (data := read_bytes(output)) and not is_archive(data):
+        raise InputError("this file is here already, and is not a memory; save under another name", Place(output))
     memory = open_memory(facts)
     memory.save(output)
     sizes = {"fact": len(memory), "name": len(memory.entities), "relation": len(memory.relations)}

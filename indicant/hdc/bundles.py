@@ -27,7 +27,7 @@ from indicant.errors import InputError
 from indicant.hdc import kernels
 from indicant.hdc.kernels import Indices, Words
 from indicant.hdc.packing import Codebook, pack, unpack
-from indicant.hdc.space import Space
+from indicant.hdc.space import Space, one_thread
 from indicant.names import Lexicon
 from indicant.progress import Progress
 
@@ -86,6 +86,7 @@ class Bundles:
         """Whether an entity has ever had this role, with any filler."""
         return entity in self.fillers[role ^ 1].slots
 
+    @one_thread()
     def _traces(self, role: int, entities: Sequence[int]) -> Words:
         key = self.space[f"\0{'inverse' if role & 1 else 'relation'} {self.relations.names[role >> 1]}"]
         names, step = [self.entities.names[entity] for entity in entities], max(1, _CHUNK_COMPONENTS // self.space.dim)
@@ -102,6 +103,7 @@ class Bundles:
         """From (bundles, load, words) to (bundles, words)."""
         return pack(unpack(self.space, traces).bundled())
 
+    @one_thread()
     def fill(self, facts: Indices, progress: Progress | None = None) -> None:
         """Store distinct rows of (subject, relation, object), in place of anything held before."""
         owners, fillers = np.append(facts[:, 0], facts[:, 2]), np.append(facts[:, 2], facts[:, 0])

@@ -40,9 +40,6 @@ _MAX_ATTEMPTS = 5000
 class NotUnderstood(InputError):
     """Wording that cannot be placed."""
 
-    def __init__(self, cause: str = "not understood", *details: Any) -> None:
-        super().__init__(cause, *details)
-
 
 class _Meant(NamedTuple):
     """A stretch of the question, and the terminal that it may be."""
@@ -83,6 +80,8 @@ class _Reader:
         for end, text in reversed(texts.items()):
             if self.bundles.entities.find(text):
                 yield _Meant("TOPIC", text, offset), end
+            elif len(text) > 2 and text[0] + text[-1] in ('""', "“”", "``") and self.bundles.entities.find(text[1:-1]):
+                yield _Meant("TOPIC", text[1:-1], offset), end
             elif self.bracketed.get(offset) == offset + len(text):
                 yield _Meant("TOPIC", unbracketed(self.bundles, text), offset), end
             if _roles_named(self.bundles, text):
@@ -125,15 +124,26 @@ class _Reader:
         role = roles[0] if len(roles) == 1 else 2 * self.bundles.relations.one(name, place)
         return Hop(self.query(source[0], role), role)
 
-    def merit(self, tree: Any) -> tuple[bool, bool]:
-        """A reading is better if each topic has what is asked of it, and then if its names are written exactly."""
+    def hides_a_name(self, meant: _Meant) -> bool:
+        parts = re.split(r"(?i) (?:and|or) |^how is ", meant.text)
+        return not meant.is_known and len(parts) > 1 and any(map(self.bundles.entities.find, parts))
+
+    def merit(self, tree: Any) -> tuple[bool, int]:
+        """A reading is better if each topic has what is asked of it, and then if its names are longer."""
         try:
             first_hops = [hop for hop in hops_of(self.query(tree)) if isinstance(hop.source, Topic)]
         except InputError:
-            return False, False
-        topics = (meant.text for meant in _terminals(tree) if meant.terminal == "TOPIC")
+            return False, 0
         applies = all(self.bundles.has(hop.source[0], hop.role) for hop in first_hops)  # type: ignore[arg-type]
-        return applies, all(name in self.bundles.entities.numbers for name in topics)
+        return applies, sum(len(meant.text) for meant in _terminals(tree) if meant.terminal == "TOPIC")
+
+
+def _is_a_question(tree: Any) -> bool:
+    """A name alone asks nothing. Nor is it clear what "the mother of Apollo or Hermes" asks of Hermes."""
+    if tree.data != "combination":
+        return bool(tree.data != "topic")
+    left, operator, right = tree.children
+    return _is_a_question(left) and (operator.type == "AND_NOT" or _is_a_question(right))
 
 
 def _terminals(tree: Any) -> list[_Meant]:
@@ -144,9 +154,11 @@ def read_english(bundles: Bundles, text: str, place: Place) -> Query:
     reader = _Reader(bundles, text, place)
     for may_be_unknown in (False, True) if 0 < len(reader.words) <= _MAX_WORDS else ():
         parses = reader.readings(_parser().parse_interactive(""), 0, may_be_unknown)
-        trees = [tree for tree in parses if any(meant.terminal == "RELATION" for meant in _terminals(tree))]
+        trees = list(filter(_is_a_question, parses))
+        if may_be_unknown:  # an unknown name must not hide a known one that stands beside "and" or "of"
+            trees = [tree for tree in trees if not any(map(reader.hides_a_name, _terminals(tree)))]
         if trees and may_be_unknown:  # blame the fewest words
             return reader.query(min(trees, key=lambda t: sum(len(m.text) for m in _terminals(t) if not m.is_known)))
         if trees:
             return reader.query(max(trees, key=reader.merit) if len(trees) > 1 else trees[0])
-    raise NotUnderstood
+    raise NotUnderstood("not understood; ask as in: the R of the R of X, or X's R, or [X] / R, or [X] ? [Y]")

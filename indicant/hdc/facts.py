@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,7 +23,7 @@ from indicant.names import Lexicon, loosely, run_together
 from indicant.progress import Progress
 from indicant.storage import archive
 from indicant.storage.files import StrPath, display_name, read_bytes, read_text, unzipped, write_whole
-from indicant.storage.triples import Triple, parse_triples
+from indicant.storage.triples import Triple, named_columns, parse_triples
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -31,11 +31,17 @@ if TYPE_CHECKING:
 KIND, VERSION = "fact memory", 1
 MAX_QUESTION_LENGTH = 20_000
 _CHUNK = 4096
+_ABSENT = ("None", "nan", "<NA>", "NaT")
 
 
 def _checked(fact: Iterable[object]) -> Triple:
-    parts = () if isinstance(fact, str) else tuple(fact)
-    names = tuple("" if part is None or part != part else str(part).strip() for part in parts)
+    if isinstance(fact, Mapping):
+        values = list(fact.values())
+        fact = [values[i] for i in named_columns(list(map(str, fact)))] or values
+    parts = fact if isinstance(fact, Iterable) and not isinstance(fact, str) else ()
+    names = tuple(
+        part.strip() if isinstance(part, str) else "" if str(part) in _ABSENT else str(part) for part in parts
+    )
     if len(names) != 3 or not all(names):
         raise InputError(f"a fact is a subject, a relation and an object, none of them empty; not {fact!r}")
     return names
@@ -50,6 +56,8 @@ class FactMemory:
     """
 
     def __init__(self, space: Space | None = None) -> None:
+        if not isinstance(space, Space | None):
+            raise InputError("FactMemory() takes a Space; for facts, use FactMemory.from_triples or FactMemory.read")
         self._bundles = Bundles(space or Space(), Lexicon("name", loosely), Lexicon("relation", run_together))
         self._phrasing = Phrasing()
 
@@ -57,8 +65,10 @@ class FactMemory:
     def from_triples(
         cls, triples: Iterable[Iterable[object]], space: Space | None = None, progress: Progress | None = None
     ) -> FactMemory:
-        """From (subject, relation, object) rows, or a DataFrame of three columns. Repeats count once."""
-        rows = triples.itertuples(index=False) if hasattr(triples, "itertuples") else triples
+        """From (subject, relation, object) rows, dicts or a DataFrame. Repeats count once."""
+        rows: Any = triples
+        if hasattr(rows, "itertuples"):
+            rows = rows.iloc[:, named_columns(list(map(str, rows.columns))) or slice(None)].itertuples(index=False)
         return cls(space)._filled(rows, progress)
 
     def _filled(self, rows: Iterable[Iterable[object]], progress: Progress | None) -> FactMemory:
@@ -218,6 +228,7 @@ class FactMemory:
         if isinstance(examples, str | os.PathLike):
             questions = parse_examples(read_text(examples), display_name(examples))
         else:
+            examples = examples.items() if isinstance(examples, Mapping) else examples
             questions = [
                 Question(q, a.split("|") if isinstance(a, str) else list(a), Place(text=q)) for q, a in examples
             ]

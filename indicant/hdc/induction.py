@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from indicant.hdc.queries import Reached, Recall, Trail
+from indicant.hdc.queries import Reached, Recall, Trail, along
 from indicant.hdc.routes import Side, meetings
 
 MAX_HOPS = 3
@@ -15,7 +15,8 @@ _SCORED_EXAMPLES = 40
 _MARGIN = 1.5  # a route that falls this many examples behind is dropped
 _MAX_RIVALS = 200
 _CONVINCING_EXAMPLES = 5
-_GOOD_FIT, _LEAST_FIT = 0.95, 0.6
+_GOOD_FIT, _LEAST_FIT, _LEAST_GAIN = 0.95, 0.75, 0.08
+_MAX_ROUTES = 4
 
 
 class Route(NamedTuple):
@@ -58,28 +59,57 @@ def _race(recall: Recall, routes: Iterable[Route], examples: Sequence[Example]) 
     return sorted(best, key=lambda item: (len(item[0].roles), item[0].leave_out > 0))
 
 
-def explain(recall: Recall, examples: Sequence[Example], known: Sequence[Route] = ()) -> Route | None:
-    """The shortest route that explains the examples well; failing that, the best one that explains them at all.
+def _winner(
+    recall: Recall, routes: Iterable[Route], examples: Sequence[Example], known: Sequence[Route]
+) -> list[Route]:
+    best = [route for route, _ in _race(recall, routes, examples)]
+    return [route for route in best if route in known][:1] or best[:1]
 
-    `known` routes, of other wordings, are tried first and win ties.
+
+def _rivals(recall: Recall, examples: Sequence[Example], length: int) -> list[Route]:
+    """The routes of this length from some examples' topics to one of their answers."""
+    paths: set[tuple[int, ...]] = set()
+    for topic, answers in examples[:_SEARCHED_EXAMPLES]:
+        out, back = Side(recall, topic, False, _WIDTH), Side(recall, min(answers), False, _WIDTH)
+        paths.update(connection.roles for connection in meetings(out.at(length - 1).kept, back.at(1).kept))
+    return [Route(path, hop) for path in paths for hop in range(length + 1)]
+
+
+def explain(recall: Recall, examples: Sequence[Example], known: Sequence[Route] = ()) -> list[Route]:
+    """The shortest routes whose answers together are the examples'; none if they would fit badly.
+
+    Most wordings need one. Parents need two: mother and father. `known` routes, of other wordings, win ties.
     """
     examples = examples[:_SCORED_EXAMPLES]
 
-    def winner(routes: Iterable[Route]) -> tuple[Route | None, float]:
-        best = _race(recall, routes, examples)
-        return next((item for item in best if item[0] in known), best[0]) if best else (None, 0.0)
+    def judged(routes: list[Route]) -> tuple[float, list[Example]]:
+        """Their mean F1, and the answers that they miss."""
+        given = [set().union(*(recall.evaluate(along(topic, *route)) for route in routes)) for topic, _ in examples]
+        pairs = list(zip(given, examples, strict=True))
+        fit = sum(2 * len(found & answers) / (len(found) + len(answers)) for found, (_, answers) in pairs)
+        return fit / len(pairs), [
+            Example(topic, answers - found) for found, (topic, answers) in pairs if answers - found
+        ]
 
-    route, fit = winner(known)
-    if fit >= _GOOD_FIT and len(examples) >= _CONVINCING_EXAMPLES:
-        return route
-    ends = [
-        (Side(recall, topic, False, _WIDTH), Side(recall, min(answers), False, _WIDTH))
-        for topic, answers in examples[:_SEARCHED_EXAMPLES]
-    ]
+    best = _winner(recall, known, examples, known)
+    best_fit = judged(best)[0]
+    if best_fit >= _GOOD_FIT and len(examples) >= _CONVINCING_EXAMPLES:
+        return best
     for length in range(1, MAX_HOPS + 1):
-        paths = {c.roles for out, back in ends for c in meetings(out.at(length - 1).kept, back.at(1).kept)}
-        rivals = [Route(path, hop) for path in paths for hop in range(length + 1)]
-        route, fit = winner([*rivals, *filter(None, [route])])
-        if route and fit >= _GOOD_FIT and len(route.roles) <= length:
+        routes: list[Route] = []
+        fit, missed = 0.0, list(examples)
+        while missed and fit < _GOOD_FIT and len(routes) < _MAX_ROUTES:
+            more = [*routes, *_winner(recall, _rivals(recall, missed, length), missed, known)]
+            if (verdict := judged(more))[0] < fit + _LEAST_GAIN:
+                break
+            routes, (fit, missed) = more, verdict
+        # Every further route or hop has to earn its place.
+        if routes and fit - _price(routes) > best_fit - _price(best):
+            best, best_fit = routes, fit
+        if best_fit >= _GOOD_FIT and len(best) == 1 and len(best[0].roles) <= length:
             break
-    return route if fit >= _LEAST_FIT else None
+    return best if best_fit >= _LEAST_FIT else []
+
+
+def _price(routes: list[Route]) -> float:
+    return sum(0.01 + 0.001 * len(route.roles) ** 2 for route in routes)

@@ -12,12 +12,11 @@ from indicant.errors import NOWHERE, InputError, Place, raise_all
 from indicant.hdc.bundles import Bundles
 from indicant.hdc.induction import Example, Route, explain
 from indicant.hdc.paths import bracketed_names, topic_named, unbracketed
-from indicant.hdc.queries import Query, Recall, along
-from indicant.hdc.wordings import MAX_WORDS, WordingClassifier
+from indicant.hdc.queries import Combination, Query, Recall, along
+from indicant.hdc.wordings import MAX_WORDS, TOPIC, WordingClassifier
 from indicant.names import loosely
 from indicant.progress import Progress
 
-TOPIC = "[]"
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -33,14 +32,20 @@ class Lesson(NamedTuple):
     """What came of some examples."""
 
     examples: int
-    placed: int
-    """Those whose wording has a route."""
     wordings: int
-    routes: int
+    """Those of them that have a route."""
+    unexplained: list[Question]
+    """An example of each wording that has none."""
+    unknown: list[Question]
+    """Those whose topic, or all of whose answers, the memory does not know."""
 
     def __str__(self) -> str:
-        known = f"wordings known: {self.wordings:,}; routes: {self.routes:,}"
-        return f"found a route for {self.placed:,} of {self.examples:,} examples ({known})"
+        total = self.wordings + len(self.unexplained)
+        lines = [f"learned {self.wordings:,} of {total:,} wordings from {self.examples:,} examples"]
+        for cause, questions in (("no route explains", self.unexplained), ("unknown names in", self.unknown)):
+            lines += [f"  {cause} {f'line {q.place.line}: ' * bool(q.place.line)}{q.text}" for q in questions[:3]]
+            lines += [f"  and {len(questions) - 3:,} more"] * (len(questions) > 3)
+        return "\n".join(lines)
 
 
 def parse_examples(text: str, file: str = "") -> list[Question]:
@@ -70,7 +75,7 @@ def _wording(text: str, start: int, end: int) -> str:
 
 
 class Phrasing:
-    """Each wording's routes. A wording has several if it is used of several kinds of topic."""
+    """Each wording's routes. Its answer is all that they reach."""
 
     def __init__(self, routes: Mapping[str, Sequence[Route]] | None = None) -> None:
         self.routes = dict(routes or {})
@@ -79,28 +84,39 @@ class Phrasing:
         self, bundles: Bundles, questions: Iterable[Question], progress: Progress | None = None
     ) -> tuple[Phrasing, Lesson]:
         groups: dict[str, list[Example]] = {}
-        faults, count = [], 0
-        for text, answers, place in questions:
+        firsts: dict[str, Question] = {}
+        faults, unknown, count = [], [], 0
+        for question in questions:
             count += 1
-            if len(topics := bracketed_names(text)) != 1:
-                faults.append(InputError("an example needs one topic, in square brackets", place))
+            if len(topics := bracketed_names(question.text)) != 1:
+                faults.append(InputError("an example needs one topic, in square brackets", question.place))
                 continue
             found = bundles.entities.find(unbracketed(bundles, topics[0][0]))
-            known = frozenset(entity for name in answers for entity in bundles.entities.find(name))
+            known = frozenset(entity for name in question.answers for entity in bundles.entities.find(name))
             if len(found) == 1 and known:
-                groups.setdefault(_wording(text, *topics[0].span()), []).append(Example(found[0], known))
+                firsts.setdefault(wording := _wording(question.text, *topics[0].span()), question)
+                groups.setdefault(wording, []).append(Example(found[0], known))
+            else:
+                unknown.append(question)
         raise_all(faults[:20])
-        recall, routes, placed = Recall(bundles), dict(self.routes), 0
+        recall, routes, unexplained = Recall(bundles), dict(self.routes), []
         popularity = Counter(route for found in routes.values() for route in found)
         # Wordings with most examples go first: their routes are the surest, and break the others' ties.
         for done, (wording, examples) in enumerate(sorted(groups.items(), key=lambda item: -len(item[1]))):
             if progress:
                 progress("finding routes", done, len(groups))
-            if explained := list(_routes_of(recall, examples, [route for route, _ in popularity.most_common(200)])):
-                routes[wording] = explained
+            if explained := explain(recall, examples, [route for route, _ in popularity.most_common(200)]):
+                # An earlier route stays unless it gives these topics an answer that is not among theirs.
+                earlier = [
+                    route
+                    for route in routes.get(wording, ())
+                    if all(recall.evaluate(along(topic, *route)).keys() <= answers for topic, answers in examples)
+                ]
+                routes[wording] = list(dict.fromkeys([*earlier, *explained]))
                 popularity.update(explained)
-                placed += len(examples)
-        return Phrasing(routes), Lesson(count, placed, len(routes), len(popularity))
+            else:
+                unexplained.append(firsts[wording])
+        return Phrasing(routes), Lesson(count, len(groups) - len(unexplained), unexplained, unknown)
 
     @cached_property
     def _classifier(self) -> WordingClassifier:
@@ -108,34 +124,26 @@ class Phrasing:
 
     def read(self, bundles: Bundles, text: str, place: Place, new_wordings: bool) -> Query | None:
         """The query for a wording that was learned or, with `new_wordings`, one that the classifier can place."""
-        for name, start, end in _topics(bundles, text) if self.routes else ():
-            wording = _wording(text, start, end)
-            if routes := self._classifier.place(wording) if new_wordings else self.routes.get(wording):
-                entities = bundles.entities.find(name)
-                route = next((r for r in routes if any(bundles.has(e, r.roles[0]) for e in entities)), routes[0])
-                return along(topic_named(bundles, name, route.roles[0], place.at(text, start)), *route)
+        for name, start, end in _topics(bundles, text, new_wordings) if self.routes else ():
+            wording, entities = _wording(text, start, end), bundles.entities.find(name)
+            may_be_new = new_wordings and (bool(entities) or text[start] == "[")
+            if routes := self.routes.get(wording) or (self._classifier.place(wording) if may_be_new else ()):
+                applying = [route for route in routes if any(bundles.has(e, route.roles[0]) for e in entities)]
+                first, *others = applying or routes[:1]
+                query = along(topic := topic_named(bundles, name, first.roles[0], place.at(text, start)), *first)
+                for route in others:
+                    query = Combination(query, "or", along(topic, *route))
+                return query
         return None
 
 
-def _routes_of(recall: Recall, examples: list[Example], known: list[Route]) -> Iterator[Route]:
-    """A route for the topics that are of one kind, then for those to which it does not apply, and so on."""
-    has, roles = recall.bundles.has, range(len(recall.bundles.fillers))
-    while examples:
-        route = explain(recall, examples, known)
-        if route is None:
-            kind = [role for role in roles if has(examples[0].topic, role)]
-            alike = [example for example in examples if all(has(example.topic, role) for role in kind)]
-            if len(alike) == len(examples) or not (route := explain(recall, alike, known)):
-                return
-        yield route
-        examples = [example for example in examples if not has(example.topic, route.roles[0])]
-
-
-def _topics(bundles: Bundles, text: str) -> Iterator[tuple[str, int, int]]:
+def _topics(bundles: Bundles, text: str, may_be_unknown: bool) -> Iterator[tuple[str, int, int]]:
     """The name in brackets; without one, each stretch of words that is a name, the longest first."""
     if len(marked := bracketed_names(text)) == 1:
         yield unbracketed(bundles, marked[0][0]), *marked[0].span()
     elif not marked and len(words := list(re.finditer(r"[^\W_]+|\S", text))) <= MAX_WORDS:
         spans = ((a.start(), b.end()) for i, a in enumerate(words) for b in words[i:])
-        ranked = sorted(spans, key=lambda span: span[0] - span[1])
-        yield from ((text[start:end], start, end) for start, end in ranked if bundles.entities.find(text[start:end]))
+        ranked = [(text[start:end], start, end) for start, end in sorted(spans, key=lambda span: span[0] - span[1])]
+        yield from (topic for topic in ranked if bundles.entities.find(topic[0]))
+        # One that is unknown gets suggestions. Capitals tell it from words such as "the boss of Di".
+        yield from (t for t in ranked[::-1] if may_be_unknown and t[0].istitle() and not bundles.entities.find(t[0]))

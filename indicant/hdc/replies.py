@@ -51,6 +51,9 @@ class Reply(Sequence[Answer]):
     def names(self) -> list[str]:
         return [answer.name for answer in self.answers]
 
+    def __contains__(self, answer: object) -> bool:
+        return answer in self.names or answer in self.answers
+
     def __len__(self) -> int:
         return len(self.answers)
 

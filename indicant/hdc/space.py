@@ -7,7 +7,8 @@ tensor loses its modulus when it is copied and leaves the range under `*` and `+
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from math import floor, sqrt
@@ -84,7 +85,7 @@ class Space:
         """An MCRTensor of shape (dim,) or (n, dim)."""
         if (modulus := getattr(tensor, "block_size", self.modulus)) != self.modulus:
             raise InputError(f"this tensor's block size is {modulus}, but the space's modulus is {self.modulus}")
-        values = np.asarray(tensor.detach().cpu().numpy())
+        values = np.asarray(tensor.detach().cpu().numpy() if hasattr(tensor, "detach") else tensor)
         if values.shape[-1:] != (self.dim,):
             raise InputError(f"this tensor has shape {values.shape}, but the space has {self.dim} dimensions")
         if not ((values >= 0) & (values < self.modulus) & (values == values.round())).all():
@@ -95,8 +96,10 @@ class Space:
         rows = [self.vector(item).components for item in items]
         return Hypervector(self, np.stack(rows) if rows else np.empty((0, self.dim), np.uint8))
 
-    def bundle(self, items: Iterable[Hypervector | str]) -> Hypervector:
+    def bundle(self, items: Iterable[Hypervector | str] | Hypervector) -> Hypervector:
         """One vector that resembles each of the items equally, whatever their order. It represents their set."""
+        if isinstance(items, Hypervector):  # a batch
+            items = [Hypervector(items.space, row) for row in items.components.reshape(-1, items.space.dim)]
         members = sorted(map(self.vector, items), key=lambda member: member.components.tobytes())
         if not members:
             raise InputError("there is nothing to bundle")
@@ -141,6 +144,19 @@ class Space:
     def chance_distance(self) -> float:
         """The mean distance of unrelated vectors. Similarity is 1 − distance / this."""
         return self.dim * self.modulus / 4
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """For many small batches. torch's threads spin between them, and on a busy machine that is many times slower."""
+    import torch
+
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 class Hypervector:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from itertools import combinations
 from typing import Any
@@ -12,6 +12,8 @@ import numpy as np
 
 from indicant.hdc.induction import Route
 
+TOPIC = "[]"
+"""How a wording shows where its topic stands."""
 MAX_WORDS = 60
 _FILLER = {"a", "an", "the", "s", "please", "tell", "me", "us", "can", "could", "would", "you", "do", "does", "did"}
 _FILLER |= {"is", "are", "was", "were", "that", "all", "i", "know"}
@@ -31,6 +33,20 @@ def _features(wording: str) -> list[str]:
     stems = ["^", *_stems(wording), "$"]
     runs = [" ".join(stems[i : i + n]) for n in (1, 2, 3) for i in range(len(stems) - n + 1)]
     return runs + [f"{a} … {b}" for a, b in combinations(stems[1:-1], 2)]
+
+
+def _uses(wording: str) -> set[tuple[str, bool, int]]:
+    """Each word, on which side of the topic it stands, and how often it has stood before."""
+    stems = _stems(wording)
+    return {(stem, TOPIC in stems[:i], stems[:i].count(stem)) for i, stem in enumerate(stems)}
+
+
+def _accounts_for(wording: str, examples: Collection[str]) -> bool:
+    """Whether examples use each word as the wording does, and show no two of its words in the other order only."""
+    if not _uses(wording) <= set().union(*map(_uses, examples)):
+        return False
+    pairs = {pair for example in examples for pair in combinations(_stems(example), 2)}
+    return not any((a, b) not in pairs and (b, a) in pairs for a, b in combinations(_stems(wording), 2))
 
 
 class WordingClassifier:
@@ -60,7 +76,10 @@ class WordingClassifier:
         """A wording's routes, if the classifier is sure and their examples account for every word; else none."""
         stems = set(_stems(wording))
         fitting = [path for path, known in self.paths.items() if stems <= set().union(*known.values())]
-        if not fitting or len(wording.split()) > MAX_WORDS:
+        fitting = [
+            path for path in fitting if len(wording.split()) <= MAX_WORDS and _accounts_for(wording, self.paths[path])
+        ]
+        if not fitting:
             return ()
         encoder, models = self._models
         row, chances = encoder.transform([wording]), np.ones(len(self.paths))

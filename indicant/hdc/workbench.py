@@ -66,6 +66,8 @@ class Workbench:
 
     def defining(self, name: str, text: str, place: Place = NOWHERE) -> Workbench:
         values, bench = self.operands(text, place)
+        if name in self.symbols and name not in self.vectors:
+            raise InputError(f"earlier vectors use '{name}' as a plain symbol; give this one another name", place)
         if len(values) > 1:
             raise InputError("put * or + between vectors; a name with spaces goes in backticks", place)
         vectors = {**self.vectors, name: values[0].vector}
@@ -87,11 +89,15 @@ class Workbench:
         found = []
         for scale in self.scales:
             if (value := scale.decode(vector)) is not None:
-                found.append(Match(f"{scale.name} {value:.3g}", vector.similarity(scale.encode(value))))
+                found.append(Match(f"{scale.name} {float(f'{value:.4g}'):g}", vector.similarity(scale.encode(value))))
         codec = FormCodec(self.space, self.leaves)
         if codec.max_nodes >= 0 and (form := codec.decode(vector)) is not None:
             found.append(Match(f"{{{form}}}", vector.similarity(codec.encode(form))))
         return found
+
+    def holding(self, filler: Hypervector) -> list[Value]:
+        """The defined vectors in which this one is bound to something that has a name."""
+        return [Value(vector, name) for name, vector in self.vectors.items() if self.items.clean_up(vector / filler)]
 
     def analogy(self, example: Hypervector, source: Hypervector, target: Hypervector) -> Hypervector:
         """What is to `target` as `example` is to `source`. The role is cleaned up on the way, if it has a name."""

@@ -19,7 +19,8 @@ _PART = re.compile(r"""\[((?:[^][]|\[[^][]*\])+)\]|"([^"]+)"|`([^`]+)`|'([^']+)'
 
 
 def _fact(span: Span) -> list[str]:
-    parts = span.text.split("|") if span.text.count("|") == 2 else list(map("".join, _PART.findall(span.text)))
+    separator = next((s for s in "|," if span.text.count(s) == 2 and not re.search(r'["`[]', span.text)), None)
+    parts = span.text.split(separator) if separator else list(map("".join, _PART.findall(span.text)))
     if len(parts) != 3:
         raise span.error("expected a subject, a relation and an object; put a name of several words in [brackets]")
     return parts
@@ -67,6 +68,8 @@ def load_facts(session: Session, span: Span) -> str:
     memory = FactMemory.read(span.path(), state.bench.space)
     if state.facts is not None:
         memory = state.facts.merged(memory)
+    elif state.workbench:  # a space that was chosen here stays
+        memory = memory.in_space(state.workbench.space)
     session.state = replace(state, facts=memory, workbench=state.bench.in_space(memory.space))
     return f"{len(memory):,} facts about {len(memory.entities):,} names"
 

@@ -6,10 +6,12 @@ for comments.
 
 from __future__ import annotations
 
+import os
 import re
 import shlex
 from base64 import b64decode, b64encode
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePath
 from typing import TYPE_CHECKING
@@ -25,7 +27,7 @@ from indicant.rewrite.laws import parse_law, read_laws
 from indicant.session.commands import COMMANDS, command
 from indicant.session.lines import Span
 from indicant.session.state import State
-from indicant.storage.files import Encoding, read_text, write_whole
+from indicant.storage.files import Encoding, read_bytes, read_text, write_whole
 
 if TYPE_CHECKING:
     from indicant.session.session import Session
@@ -92,6 +94,23 @@ def _restored(text: str, file: str, scratch: Session) -> State:
     return replace(state, rules=RuleSet.of(statements, origin))
 
 
+def _refuse_other_data(path: str, span: Span) -> None:
+    """A table of facts or a context must not be replaced by rules, nor any other file by a session."""
+    if path.lower().removesuffix(".gz").endswith((".nt", ".cxt")):
+        raise span.error("save the session as .lof, its facts as .memory, or the context with :lattice -o FILE")
+    if not os.path.isfile(path) or not os.path.getsize(path):
+        return
+    if formats.has_known_extension(path):
+        if formats.format_of(path) not in ("csv", "tsv", "xlsx"):
+            return
+        with suppress(InputError):
+            RuleSet.read(path)
+            return
+    elif read_bytes(path).startswith(b"#: indicant session"):
+        return
+    raise span.error(f"{path} holds something else than rules or a session; save under another name")
+
+
 @command("save", "FILE")
 def save(session: Session, span: Span) -> str:
     """Save the session. With the extension of another format, such as .rules, save the rules alone.
@@ -104,9 +123,12 @@ def save(session: Session, span: Span) -> str:
             raise span.error("there are no facts to save")
         state.facts.save(path)
         return f"wrote the facts to {path}"
+    _refuse_other_data(path, span)
     if formats.has_known_extension(path) and formats.format_of(path) != "lof":
         named = [Rule(head=atom(name), form=form) for name, form in state.lets.items()]
-        state.defining([*named]).rules.write(path)
+        if not (rules := state.defining([*named]).rules).statements:
+            raise span.error("there are no rules to save; save the session as .lof, or its facts as .memory")
+        rules.write(path)
         return f"wrote the rules to {path}" + "; your laws are saved only with a session" * bool(state.laws)
     lines = "".join(f"#: {setting}\n" for setting in _settings(state))
     write_whole(path, Encoding().encode(lines + state.rules.to_text("lof")))

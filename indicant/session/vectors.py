@@ -110,11 +110,12 @@ def factor_product(session: Session, span: Span) -> str:
         raise span.error("expected one vector")
     others = ItemMemory(bench.space, {name: bench.items[name] for name in bench.items.names if name != values[0].name})
     symbols = ItemMemory(bench.space, [name for name in bench.symbols if name not in bench.vectors])
+    part = "  (only in part: the vector is a bundle, or noisy)"
     # Symbols first: a defined vector may itself be a product of some.
     for memory in filter(None, [symbols, others] if len(others) > len(symbols) else [symbols]):
         for count, steps in ((2, 100), (3, 2000)):
             if found := factor(values[0].vector, [memory] * count, steps):
-                return f"{' * '.join(map(quote, sorted(found.names)))}  {found.score:.2f}"
+                return f"{' * '.join(map(quote, sorted(found.names)))}  {found.score:.2f}" + part * (found.score < 0.99)
     return "no factors found"
 
 
@@ -129,10 +130,12 @@ def analogy(session: Session, span: Span) -> str:
     if worded and state.facts is not None and not all(name in bench.items for name in worded.groups()):
         return "\n".join(state.facts.analogy(worded[1], worded[2]).lines())
     if worded:
-        (example, target), _ = _operands(session, span._replace(text=f"{worded[1]}, {worded[2]}"), [2], "two vectors")
-        sources = [(example, vector) for name, vector in bench.vectors.items() if name != target.name]
-        sources = [(example, source) for _, source in sources if bench.items.clean_up(source / example.vector)]
-        pairs, names = [(example.vector, source) for example, source in sources], [target.name]
+        words = ", ".join(word if word[0] == "`" else quote(word) for word in worded.groups())
+        (example, target), _ = _operands(session, span._replace(text=words), [2], "two vectors")
+        if target.name not in bench.vectors:  # it fills a role, as Mexico does in its own record
+            target = next(iter(bench.holding(target.vector)), target)
+        pairs = [(example.vector, source.vector) for source in bench.holding(example.vector) if source != target]
+        names = [target.name]
     else:
         (first, second, target), _ = _operands(session, span, [3], "three vectors, as in :analogy dollar usa mexico")
         pairs, names = [(first.vector, second.vector), (second.vector, first.vector)], [target.name]

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import csv
+import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from indicant.errors import InputError, Place, raise_all
@@ -16,31 +17,19 @@ from indicant.storage.files import decode, unzipped
 Triple = tuple[str, str, str]
 _Rows = Iterator[tuple[list[str], int]]
 
-_HEADINGS = (
-    {"subject", "subj", "s", "head", "h", "source", "from", "entity", "entity1", "entity 1", "head entity"},
-    {
-        "relation",
-        "rel",
-        "r",
-        "predicate",
-        "pred",
-        "p",
-        "property",
-        "attribute",
-        "relationship",
-        "edge",
-        "type",
-        "label",
-    },
-    {"object", "obj", "o", "tail", "t", "target", "to", "value", "entity2", "entity 2", "tail entity"},
-)
-_VAGUE = {"source", "from", "to", "type", "label", "value"}  # these give way to a plainer heading
+# Of two headings for one part, the earlier wins.
+_HEADINGS = [
+    "subject subj head s h entity1 node1 src source from entity",
+    "relation predicate rel pred relationship property attribute r p edge label type",
+    "object obj tail o t entity2 node2 dst dest destination target to value",
+]
+_HEADING_SUFFIX = re.compile(r"(?<=\w) (?:id|name|label|type|uri|iri|entity|node)$| ")
 _OPENING_ROWS = 50
 _MAX_FAULTS = 20
 _IRI, _BLANK = r"<([^<>\s]+)>", r"(_:\S*[^\s.])"
 _LITERAL = r'"((?:[^"\\]|\\.)*)"(?:@[a-zA-Z0-9-]+|\^\^<[^<>\s]+>)?'
 _STATEMENT = re.compile(rf"\s*(?:{_IRI}|{_BLANK})\s*{_IRI}\s*(?:{_IRI}|{_BLANK}|{_LITERAL})\s*\.\s*(?:#.*)?")
-_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|U(000[0-9a-fA-F]{5}|0010[0-9a-fA-F]{4})|(.))")
+_ESCAPE = re.compile(r"((?:\\u[0-9a-fA-F]{4})+)|\\(?:U(000[0-9a-fA-F]{5}|0010[0-9a-fA-F]{4})|(.))")
 _CONTROLS = {"t": "\t", "b": "\b", "n": "\n", "r": "\r", "f": "\f"}
 _QUOTED = re.compile(r'"(?:[^"]|"")*"').fullmatch
 
@@ -60,7 +49,7 @@ def parse_triples(data: bytes, file: str, header: bool | None = None) -> list[Tr
         if file.lower().removesuffix(".gz").endswith(".nt") or any(map(_STATEMENT.fullmatch, opening)):
             triples = _from_statements(lines, file)
         else:
-            delimiter = max("\t|;,", key=lambda d: _agreement(opening, d))
+            delimiter = max(",;\t|" if ".csv" in file.lower() else "\t|;,", key=lambda d: _agreement(opening, d))
             rows = split_rows(text, delimiter, file) if delimiter in ";," else _split_plainly(lines, delimiter)
             triples = _from_rows(rows, file, header)
     if not triples:
@@ -87,44 +76,47 @@ def _split_plainly(lines: Iterable[str], delimiter: str) -> _Rows:
             yield line.split(delimiter), number
 
 
-def _named_columns(row: list[str]) -> list[int]:
+def named_columns(row: Sequence[str]) -> list[int]:
     """Where a header has the subject, the relation and the object; nothing if the row is no header."""
-    folded = [fold_name(cell).lstrip("#?: ") for cell in row]
-    ranked = [
-        sorted((i for i, name in enumerate(folded) if name in words), key=lambda i: folded[i] in _VAGUE)
-        for words in _HEADINGS
-    ]
-    return [columns[0] for columns in ranked] if all(ranked) else []
+    folded = [_HEADING_SUFFIX.sub("", fold_name(cell).lstrip("#?: ")) for cell in row]
+    found = [[folded.index(word) for word in words.split() if word in folded] for words in _HEADINGS]
+    return [columns[0] for columns in found] if all(found) else []
+
+
+def _filled(row: Sequence[str]) -> list[str]:
+    """A row's cells that hold something; none for a comment, or for the rule under a Markdown header."""
+    cells = [cell.strip() for cell in row if cell.strip()]
+    is_comment = bool(cells) and cells[0].startswith("#") and len(cells) != 3
+    return [] if is_comment or all(re.fullmatch(r":?-{3,}:?", cell) for cell in cells) else cells
 
 
 def _from_rows(rows: _Rows, file: str, header: bool | None) -> list[Triple]:
-    opening = list(islice(rows, _OPENING_ROWS))
-    widths = [sum(bool(cell.strip()) for cell in row) for row, _ in opening]
-    # Above the first full row, a lone cell is a title; above a header, anything is.
-    full = next((i for i, width in enumerate(widths) if width >= 3 and not opening[i][0][0].startswith("# ")), None)
-    columns = _named_columns(opening[full][0]) if full is not None and header is not False else []
-    if full is not None and (columns or header):
-        start = full + 1
-    else:
-        start = next((i for i, width in enumerate(widths) if width > 1), 0)
-    margin = min(
-        (next(i for i, c in enumerate(row) if c.strip()) for row, _ in opening[start:] if "".join(row).strip()),
-        default=0,
-    )
+    opening = [(row, number) for row, number in islice(rows, _OPENING_ROWS) if _filled(row)]
+    while opening and re.match("#+ ", opening[0][0][0]) and not named_columns(opening[0][0]):  # a comment with commas
+        del opening[0]
+    full = next((i for i, (row, _) in enumerate(opening) if len(_filled(row)) >= 3), None)
+    columns = named_columns(opening[full][0]) if full is not None and header is not False else []
+    heading = opening[full][0] if full is not None and (columns or header) else []
+    # Above a header, anything is a title. Otherwise a lone cell is, unless it is a fact that was typed with spaces.
+    relations = {row[1].strip() for row, _ in opening if len(row) > 2}
+    facts = (i for i, (row, _) in enumerate(opening) if len(_filled(row)) > 1 or relations & {*row[0].split()[1:-1]})
+    body = opening[full + 1 if heading and full is not None else next(facts, 0) :]
+    margin = min((next(i for i, cell in enumerate(row) if cell.strip()) for row, _ in body), default=0)
     subject, relation, thing = columns or range(margin, margin + 3)
     needed = max(subject, relation, thing) + 1
+    width = max(needed, len(heading) if columns else 0)
     triples: list[Triple] = []
     faults: list[InputError] = []
-    for row, number in chain(opening[start:], rows):
-        if len(row) == needed or (len(row) > needed and (columns or not "".join(row[needed:]).strip())):
+    for row, number in chain(body, rows):
+        if len(row) >= needed and not "".join(row[width:]).strip():
             triple = row[subject].strip(), row[relation].strip(), row[thing].strip()
-            if all(triple) and not row[0].startswith("# "):
+            if all(triple) and row != heading and (triple[1][-1] not in "-:" or _filled(row)):
                 triples.append(triple)
                 continue
-        filled = [cell.strip() for cell in row if cell.strip()]
-        if filled and not (filled[0].startswith("#") and (len(filled) == 1 or row[0].startswith("# "))):
-            cause = f"a fact is a subject, a relation and an object, but this row fills {len(filled)} of its cells"
-            hint = "; a header with those three words picks them from a wider table" * (len(filled) > 3 and not columns)
+        if row != heading and (filled := len(_filled(row))):
+            cause = f"a fact is a subject, a relation and an object, but this row fills {filled} of its cells"
+            hint = "; part them with tabs, commas or |, or write N-Triples" * (filled == 1)
+            hint += "; quote a name that holds the separator, or name those three columns in a header" * (filled > 3)
             faults.append(InputError(cause + hint, Place(file, number, 0, " | ".join(row))))
             if len(faults) == _MAX_FAULTS:
                 break
@@ -133,7 +125,9 @@ def _from_rows(rows: _Rows, file: str, header: bool | None) -> list[Triple]:
 
 
 def _unescaped(match: re.Match[str]) -> str:
-    return _CONTROLS.get(match[3], match[3]) if match[3] else chr(int(match[1] or match[2], 16))
+    if match[3]:
+        return _CONTROLS.get(match[3], match[3])
+    return chr(int(match[2], 16)) if match[2] else str(json.loads(f'"{match[0]}"'))  # which joins surrogate pairs
 
 
 def _from_statements(lines: list[str], file: str) -> list[Triple]:

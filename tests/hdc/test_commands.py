@@ -20,13 +20,16 @@ def test_store_and_ask(cli, here):
     result = cli("ask", "m", "--batch", "q.txt", "--json")
     first, second, third = map(json.loads, result.out.splitlines())
     assert (first["answers"][0]["name"], first["route"]) == ("UK", ["sport", "home_country"])
-    assert (result.status, second["answers"], third["error"]) == (1, [], "not understood")
+    assert (result.status, second["answers"], third["error"][:14]) == (1, [], "not understood")
     assert [cli("ask", "m", q).status for q in ("[soccer] / ^sport", "[UK] / sport", "[USA] / sport")] == [0, 1, 2]
 
 
 def test_storing_never_replaces_the_facts(cli, here):
     assert cli("store", here("f.csv", FACTS), "-o", "f.csv").status == 2
-    assert Path("f.csv").read_text() == FACTS
+    for name in ("f.csv", here("f.txt", FACTS)):
+        with pytest.raises(InputError, match="another name"):
+            run(Session(), ":let a = b", f":save {name}")
+        assert Path(name).read_text() == FACTS
 
 
 @pytest.mark.parametrize(
@@ -45,6 +48,10 @@ def test_storing_never_replaces_the_facts(cli, here):
         ([":vec us = money*dollar + city*dc", ":vec mx = money*peso + city*cdmx", ":analogy dollar us mx"], "peso"),
         ([":vec us = money*dollar + city*dc", ":vec mx = money*peso + city*cdmx", ":analogy the dc of mx"], "cdmx"),
         ([":fact USA money dollar", ":fact Mexico money peso", ":analogy what is the dollar of Mexico?"], "peso"),
+        (
+            [":vec u = name*USA + money*dollar", ":vec m = name*Mexico + money*peso", ":analogy the dollar of Mexico"],
+            "peso",
+        ),
         ([APPLE, ":corrupt apple 100%", ":unbind apple color"], "no match"),
         ([APPLE, ":corrupt 1", ":undo", ":space modulus=16", ":unbind apple color"], "red"),
         (

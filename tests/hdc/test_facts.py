@@ -133,6 +133,7 @@ def test_an_exact_name_wins():
         ("the spoort of Pelé", "no relation 'spoort'; did you mean 'sport'"),
         ("[Pelé] / sport /", "expected a path"),
         ("how tall is Pelé", "not understood"),
+        ("the sport of Pelé or Teddy Riner", "not understood"),
         ("", "not understood"),
         ("[Pelé]" + " / sport" * 300, "200 hops"),
         ("the sport of " * 40 + "the " * 25, "not understood|no name"),
@@ -180,7 +181,7 @@ def test_phrasing_is_learned_in_order_and_saved():
 
     memory = FactMemory.from_triples(facts)
     examples = [(w.format(f"[{p}]"), sorted(gold(w, p))) for w in wordings for p in people[:12]]
-    assert memory.learn([*examples, ("who trains the manager of [P20]", ["T1"])]).routes == 3
+    assert memory.learn([*examples, ("who trains the manager of [P20]", ["T1"])]).wordings == 4
     memory = FactMemory.from_bytes(FactMemory.from_triples([("x", "y", "z")]).merged(memory).to_bytes())
     for wording in wordings:
         for person in people[30:]:
@@ -188,9 +189,34 @@ def test_phrasing_is_learned_in_order_and_saved():
     assert set(memory.ask("please, whoever trained the manager of [P40]").names) == follow(
         facts, "P40", ["boss", "coach"]
     )
-    for question in ("who pays the manager of [P40]", "who never plays with [P40]", "who [P40]"):
+    with pytest.raises(InputError, match="did you mean 'P40'"):
+        memory.ask("who plays with P400")
+    unplaced = ["who pays the manager of [P40]", "who never plays with [P40]", "who [P40]", "who does P40 play with"]
+    for question in [*unplaced, "who trains the manager of the manager of P40", "who plays with P40's manager"]:
         with pytest.raises(NotUnderstood):
             memory.ask(question)
+
+
+def test_a_wording_may_need_two_routes_and_two_lessons():
+    memory = FactMemory.read(example_path("family.tsv"))
+    parents = {"Apollo": "Leto|Zeus", "Zeus": "Rhea|Cronus", "Hecate": "Asteria|Perses"}
+    lesson = memory.learn(
+        {f"who begot [{child}]": names for child, names in parents.items()} | {"who is [Odin]": "Zeus"}
+    )
+    assert sorted(memory.ask("who begot [Triton]").names) == ["Amphitrite", "Poseidon"] and len(lesson.unknown) == 1
+    memory.learn({"offspring of [Poseidon]": "Triton", "offspring of [Ares]": "Harmonia|Phobos"})
+    memory.learn({"offspring of [Hera]": "Ares", "offspring of [Leto]": "Apollo|Artemis"})
+    assert "Hecate" in memory.ask("offspring of Perses") and "Hecate" in memory.ask("offspring of Asteria")
+
+
+def test_rows_with_named_fields():
+    import pandas as pd
+
+    row = {"object": "c", "subject": "a", "relation": "b"}
+    for rows in ([row], pd.DataFrame([row])):
+        assert list(FactMemory.from_triples(rows).triples()) == [("a", "b", "c")]
+    with pytest.raises(InputError):
+        FactMemory.from_triples([("a", "b", pd.NA)])
 
 
 def test_any_truncation_or_alteration_is_refused(world, here):
@@ -215,6 +241,8 @@ TSV = "".join("\t".join(fact) + "\n" for fact in FACTS)
     "content",
     [
         TSV,
+        ("subject_id\tpredicate_id\tobject_id\n" + TSV) * 2,
+        "| node1 | label | node2 |\n| --- | :---: | --- |\n" + "".join(f"| {' | '.join(fact)} |\n" for fact in FACTS),
         TSV.replace("\t", "|").replace("\n", "\r\n\r\n").encode("utf-16"),
         gzip.compress(("\ufeffMy films\n\nHead\tRelation\tTail\n" + TSV).encode()),
         'Paris, Texas;directed by;Wim Wenders;\n"""Crocodile"" Dundee";year;1986;\n;;;\n',
@@ -235,7 +263,14 @@ def test_n_triples(here):
 
 @pytest.mark.parametrize(
     "content, message",
-    [("a\tb\tc\nd\te\n", ":2: .* fills 2"), ("a,b,c,d\n", ":1: .* header"), ("", "no facts"), ("a|b|c\nd||f", ":2:")],
+    [
+        ("s,p,o\na,b,1,000", ":2:"),
+        ("a in b\nc\tin\td", ":1:"),
+        ("a\tb\tc\nd\te\n", ":2: .* fills 2"),
+        ("a,b,c,d\n", ":1: .* header"),
+        ("", "no facts"),
+        ("a|b|c\nd||f", ":2:"),
+    ],
 )
 def test_a_bad_file_names_its_line(here, content, message):
     with pytest.raises(InputError, match=message):
