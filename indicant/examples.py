@@ -55,6 +55,11 @@ EXAMPLES = {
         ("planets.csv",),
         "indicant lattice planets.csv --steps 1 -o planets.svg",
     ),
+    "churn": Example(
+        "generated customers, to learn who leaves",
+        ("churn.csv",),
+        "indicant learn churn.csv --target left -o churn.model",
+    ),
     "lending": Example(
         "a lending policy after years of edits, and some applicants",
         ("lending.rules", "applicants.csv"),

@@ -12,6 +12,10 @@ _IRI_END = re.compile(r"[a-zA-Z][\w+.-]*:\S*[/#:]([^/#:\s]+)/?").fullmatch
 _SUGGESTIONS = 3
 
 
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
 def loosely(name: str) -> str:
     """A name without its letter case, with spaces for underscores."""
     text = name if name.isascii() else unicodedata.normalize("NFKC", name).replace("’", "'")

@@ -13,7 +13,22 @@ from indicant import __version__
 from indicant.cli.console import Exit
 from indicant.errors import InputError, Undecided
 
-COMMANDS = ("simplify", "equiv", "check", "eval", "dynamics", "draw", "store", "ask", "lattice", "repl", "examples")
+COMMANDS = (
+    "simplify",
+    "equiv",
+    "check",
+    "eval",
+    "dynamics",
+    "draw",
+    "store",
+    "ask",
+    "lattice",
+    "learn",
+    "predict",
+    "backends",
+    "repl",
+    "examples",
+)
 
 
 class _Commands(click.Group):

@@ -13,6 +13,7 @@ from typing import Any
 
 import click
 
+from indicant.names import counted as counted
 from indicant.progress import Progress
 
 _QUIET_SECONDS = 0.5
@@ -45,10 +46,6 @@ def _plain(value: object) -> object:
             int(value) if value == int(value) else float(value) if Decimal(repr(float(value))) == value else str(value)
         )
     return str(value)
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def some(names: Sequence[str], limit: int = 8) -> str:

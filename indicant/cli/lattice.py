@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -10,9 +9,9 @@ from typing import Any
 import click
 
 from indicant.cli.console import counted, json_option, print_json, progress, say
-from indicant.errors import InputError, Place
 from indicant.session.commands import with_options
 from indicant.session.lattices import CONTEXT_OPTIONS, SUPPORT_OPTION, read_context
+from indicant.storage.files import refuse_to_replace
 
 _SHOWN = 100
 
@@ -50,9 +49,8 @@ def command(
     from indicant.lattice.implications import association_rules
     from indicant.lattice.incidence import MAX_CONCEPTS
 
+    refuse_to_replace([file], outputs)
     for output in outputs:
-        if os.path.exists(output) and os.path.exists(file) and os.path.samefile(file, output):
-            raise InputError("this would replace the table; save it under another name", Place(output))
         reports.kind_of(output)
     context, limit = read_context(file, **options), None if shows_all else _SHOWN
     say(f"{file}: " + "\n".join(reports.context_lines(context)))

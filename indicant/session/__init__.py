@@ -1,8 +1,20 @@
 """The REPL's state and commands, apart from any terminal. Each area adds its commands to one table."""
 
-from indicant.session import calculus, dynamics, facts, files, general, lattices, vectors
+from indicant.session import calculus, dynamics, facts, files, general, lattices, learning, vectors
 from indicant.session.commands import COMMANDS
 from indicant.session.lines import is_open
 from indicant.session.session import Session
 
-__all__ = ["COMMANDS", "Session", "calculus", "dynamics", "facts", "files", "general", "is_open", "lattices", "vectors"]
+__all__ = [
+    "COMMANDS",
+    "Session",
+    "calculus",
+    "dynamics",
+    "facts",
+    "files",
+    "general",
+    "is_open",
+    "lattices",
+    "learning",
+    "vectors",
+]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
@@ -35,6 +35,8 @@ class Column:
     """Makes the error for a row's cell."""
     decimal_mark: Callable[[], str | None] = lambda: "."
     native: Floats | None = None
+    declared: str = ""
+    """"category" or "truth", if a DataFrame's dtype says so."""
 
     def _read(self, reader: Callable[[Sequence[str]], T]) -> T:
         try:
@@ -42,6 +44,13 @@ class Column:
         except spellings.BadCell as bad:
             index, cause = bad.args
             raise self.fault(int(np.argmax(self.codes == index)), f"'{self.texts[index]}' {cause}") from None
+
+    def taking(self, positions: Indices) -> Column:
+        part = replace(self, fault=lambda row, cause: self.fault(int(positions[row]), cause))
+        if self.native is not None:
+            return replace(part, native=self.native[positions])
+        used, codes = np.unique(self.codes[positions], return_inverse=True)
+        return replace(part, texts=[self.texts[code] for code in used.tolist()], codes=codes)
 
     def as_text(self) -> Column:
         if self.native is None:

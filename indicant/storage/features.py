@@ -30,14 +30,19 @@ class Categories(NamedTuple):
     """−1 where a cell is missing."""
 
 
+def category_key(label: str) -> str:
+    """Words that differ only in case are one category; `A` and `a` are not."""
+    return label.casefold() if len(label) > 2 else label
+
+
 def categories(column: Column) -> Categories:
-    """Labels in order of first appearance. Words that differ only in case are one; `A` and `a` are not."""
+    """Labels in order of first appearance."""
     column = column.as_text()
     spelled: dict[str, tuple[int, str]] = {}
     numbers = []
     for text in map(str.strip, column.texts):
-        key = text.casefold() if len(text) > 2 else text
-        numbers.append(-1 if text.lower() in _NO_CATEGORY else spelled.setdefault(key, (len(spelled), text))[0])
+        is_missing = text.lower() in _NO_CATEGORY
+        numbers.append(-1 if is_missing else spelled.setdefault(category_key(text), (len(spelled), text))[0])
     return Categories([text for _, text in spelled.values()], np.array(numbers, np.int64)[column.codes])
 
 
@@ -45,6 +50,8 @@ def interpret(column: Column) -> Numbers | Categories:
     """A column of numbers or dates with a slip in it is an error, and does not turn into categories."""
     if column.native is not None:
         return Numbers(column.native)
+    if column.declared == "category":
+        return categories(column)
     texts = [text for text in map(str.strip, column.texts) if text.lower() not in spellings.MISSING]
     for looks_right, read, are_days in ((_DATE_LIKE, column.days, True), (_NUMBER_LIKE, column.numbers, False)):
         alike = sum(map(bool, map(looks_right, texts)))

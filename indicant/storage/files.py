@@ -8,6 +8,7 @@ import os
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -97,6 +98,12 @@ def write_whole(path: StrPath, data: bytes | Iterable[bytes]) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"cannot write: {error.strerror}", Place(os.fspath(path))) from None
+
+
+def refuse_to_replace(inputs: Iterable[StrPath], outputs: Iterable[StrPath]) -> None:
+    for source, output in product(inputs, outputs):
+        if os.path.isfile(source) and os.path.isfile(output) and os.path.samefile(source, output):
+            raise InputError("this output would replace an input; give it another name", Place(os.fspath(output)))
 
 
 def make_folder(path: StrPath) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cache, partial
 from itertools import chain, count, islice
@@ -47,6 +47,10 @@ class Table:
                 return found[0]
         return None
 
+    def taking(self, positions: Indices) -> Table:
+        """Some of its rows."""
+        return replace(self, columns=[column.taking(positions) for column in self.columns], rows=self.rows[positions])
+
     def absent(self, name: str) -> InputError:
         names = [column.name for column in self.columns]
         close = get_close_matches(name, names, 1)
@@ -76,10 +80,12 @@ def _from_series(name: str, series: Any) -> Column:
     kind = series.dtype.kind
     if kind in "fb" or (kind in "iu" and not (series.abs() > _EXACT_INTEGERS).any()):
         width = np.float32 if kind == "b" or (kind == "f" and series.dtype.itemsize == 4) else float
-        return Column(name, [], np.empty(0, int), fault, native=series.to_numpy(width, na_value=np.nan))
+        native = series.to_numpy(width, na_value=np.nan)
+        return Column(name, [], np.empty(0, int), fault, native=native, declared="truth" * (kind == "b"))
     codes, values = series.factorize()
     texts = [*map(str, values), ""]
-    return Column(name, texts, np.where(codes < 0, len(values), codes), fault)
+    declared = "category" * (series.dtype.name == "category")
+    return Column(name, texts, np.where(codes < 0, len(values), codes), fault, declared=declared)
 
 
 def _read_file(path: StrPath, wanted: set[str], sheet: str | None) -> Table:

@@ -132,6 +132,7 @@ def test_an_exact_name_wins():
         ("[Pele] / sport", "did you mean 'Pelé'"),
         ("the spoort of Pelé", "no relation 'spoort'; did you mean 'sport'"),
         ("[Pelé] / sport /", "expected a path"),
+        ("what is the sport of Nobody Who Is?", "no name"),
         ("how tall is Pelé", "not understood"),
         ("the sport of Pelé or Teddy Riner", "not understood"),
         ("", "not understood"),

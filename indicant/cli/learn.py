@@ -1,0 +1,28 @@
+"""`indicant learn`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from indicant.cli.console import json_option, print_json, progress, say
+from indicant.session.commands import with_options
+from indicant.session.learning import OPTIONS, run_learn
+
+
+@click.command("learn")
+@with_options(OPTIONS)
+@json_option
+def command(as_json: bool, **options: Any) -> None:
+    """Learn readable rules that predict a column.
+
+    Accuracy is measured on held-out rows. The rules that are shown and saved are then learned from all the rows.
+    """
+    with progress(options["table"]) as report:
+        learned = run_learn(progress=report, **options)
+    if as_json:
+        print_json({**learned.model.rules_.to_json(), "accuracy": learned.accuracy, "held_out_rows": learned.held_out})
+    else:
+        print(learned.model.rules_)
+    say(str(learned))

@@ -1,0 +1,120 @@
+"""Learning from one table that holds both features and a target, as `indicant learn` and `:learn` do."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from indicant.backends.protocol import Array
+from indicant.errors import InputError, Place
+from indicant.names import counted
+from indicant.progress import Progress
+from indicant.storage.cells import fold_name
+from indicant.storage.columns import Column
+from indicant.storage.features import Categories, Numbers, categories, interpret
+from indicant.storage.table import Table, read_table
+
+if TYPE_CHECKING:
+    from indicant.learners import DistinctionClassifier
+
+HELD_OUT = 0.3
+_MANY_NUMBERS = 20
+
+
+class Task(NamedTuple):
+    """The rows that have a target."""
+
+    features: Table
+    target: Column
+    notes: list[str]
+
+    @classmethod
+    def of(cls, source: Any, target: str, ignore: Sequence[str] = (), sheet: str | None = None) -> Task:
+        table = read_table(source, [target, *ignore], sheet)
+        for name in (target, *ignore):
+            if table.find(name) is None:
+                raise table.absent(name)
+        known = categories(table.find(target)).codes >= 0  # type: ignore[arg-type]
+        notes = [f"left out {(~known).sum():,} rows without a {target}"] * bool((~known).any())
+        table = table.taking(np.flatnonzero(known))
+        goal, *ignored = map(table.find, (target, *ignore))
+        assert goal is not None
+        columns = [column for column in table.columns if not any(column is other for other in (goal, *ignored))]
+        labels = [column for column in columns if _names_rows(column, len(table))]
+        notes += [f"left out {column.name or 'the unnamed column'}, which only names the rows" for column in labels]
+        return cls(replace(table, columns=[c for c in columns if not any(c is x for x in labels)]), goal, notes)
+
+    @property
+    def is_continuous(self) -> bool:
+        labels = categories(self.target).labels
+        try:
+            held = interpret(self.target) if len(labels) > 2 else None
+        except InputError:
+            return False
+        return isinstance(held, Numbers) and (
+            len(labels) > max(_MANY_NUMBERS, len(held.values) / 20)
+            or (len(labels) > 10 and bool((held.values % 1).any()))
+        )
+
+    @property
+    def labels(self) -> Array:
+        if self.is_continuous:
+            cause = f"the target {self.target.name} is continuous, and rules predict classes; cut it into classes first"
+            raise InputError(cause, Place(self.features.file))
+        labels, codes = categories(self.target)
+        return np.array(labels, object)[codes]
+
+
+def _names_rows(column: Column, rows: int) -> bool:
+    """An identifier would let rules learn the order in which the table was sorted."""
+    labels = categories(column).labels
+    is_called_so = fold_name(column.name) in ("", "id", "index", "row", "unnamed: 0") or fold_name(
+        column.name
+    ).endswith(" id")
+    return len(labels) == rows > 1 and (is_called_so or (rows > 20 and isinstance(interpret(column), Categories)))
+
+
+class Learned(NamedTuple):
+    model: DistinctionClassifier
+    """Fitted on all the rows."""
+    task: Task
+    accuracy: float | None
+    """Of a model of the same settings that was fitted without the held-out rows."""
+    held_out: int
+    notes: list[str]
+
+    def __str__(self) -> str:
+        rules, labels = self.model.rules_, self.task.labels
+        size = f"{counted(len(rules), 'rule')} with {counted(rules.conditions, 'condition')}, from {len(labels):,} rows"
+        commonest = np.unique(labels, return_counts=True)[1].max() / len(labels)
+        tested = f"held-out accuracy {self.accuracy or 0:.1%} on {self.held_out:,} rows"
+        tested += f"; the commonest class has {commonest:.1%}"
+        return "\n".join([*self.notes, f"{size}; {'no rows were held out' if self.accuracy is None else tested}"])
+
+
+def learn(
+    task: Task, held_out: float = HELD_OUT, seed: int = 0, progress: Progress | None = None, **settings: Any
+) -> Learned:
+    """Measure accuracy on a stratified share of the rows, then fit on them all."""
+    from indicant.learners import DistinctionClassifier
+
+    labels, generator = task.labels, np.random.default_rng(seed)
+    is_held = np.zeros(len(labels), bool)
+    for label in np.unique(labels):
+        rows = generator.permutation(np.flatnonzero(labels == label))
+        is_held[rows[: min(len(rows) - 1, round(held_out * len(rows)))]] = True
+    model, accuracy = DistinctionClassifier(random_state=seed, **settings), None
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        if is_held.any():
+            model.fit(task.features.taking(np.flatnonzero(~is_held)), labels[~is_held], progress)
+            accuracy = float((model.predict(task.features) == labels)[is_held].mean())
+            caught.clear()
+        model.fit(task.features, labels, progress)
+    model.rules_ = replace(model.rules_, target=task.target.name)
+    notes = [*task.notes, *dict.fromkeys(str(warning.message) for warning in caught)]
+    return Learned(model, task, accuracy, int(is_held.sum()), notes)
