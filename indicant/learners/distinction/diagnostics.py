@@ -40,8 +40,8 @@ class Diagnostics:
 
     @cached_property
     def history(self) -> pd.DataFrame:
-        """A row for each step. The phases part where the loss has made half of its fall, and 95% of it, and where
-        the last move is made."""
+        """A row for each step. The phases part where the loss has made half of the fall that it makes by the last
+        move, where it has made 95% of its whole fall, and at the last move."""
         steps = pd.DataFrame(self._engine.observations).rename_axis("step")
         steps["objective"] = steps.loss_term + steps.complexity_term + steps.energy_term
         moved = steps.action != "noop"
@@ -52,7 +52,7 @@ class Diagnostics:
         fallen = (start - highest) / max(start - highest.iloc[-1], 1e-12)
         is_done = ~moved[::-1].cummax()[::-1]
         steps["phase"] = np.select(
-            [is_done, fallen < 0.5, fallen.shift(fill_value=0) < 0.95],
+            [is_done, fallen.shift(fill_value=0) < 0.5 * fallen[~is_done].max(), fallen.shift(fill_value=0) < 0.95],
             ["equilibrium", "under-structuring", "growth"],
             "over-structuring",
         )

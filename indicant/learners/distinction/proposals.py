@@ -17,7 +17,7 @@ from indicant.learners.distinction.window import Found, Quest, Window
 from indicant.search import beam_search
 
 _CANDIDATE_CLASSES = 5
-_LONGEST_STEP = 4.0
+_LONGEST_STEP, _NEAR = 4.0, 0.2
 _SMALL_CELLS = 100_000
 
 
@@ -62,6 +62,10 @@ class Proposal(NamedTuple):
 class _Grown(NamedTuple):
     gain: float
     condition: Condition
+
+
+def _features(condition: Condition) -> set[int]:
+    return {feature for atom in condition for feature in atom.features}
 
 
 class Proposer:
@@ -139,14 +143,16 @@ class Proposer:
             saving, votes, shifts = self._voted(lead.condition, self.outputs, 1, self.limits.votes)
             yield Proposal(lead.kind, saving, None, CrispRule(self.serial, lead.condition, votes), shifts)
 
-    def _is_new(self, condition: Condition) -> bool:
-        """A rule that fires on just the rows of another, or on just the rest, says nothing more."""
-        return self.window.holds(condition).tobytes() not in self._present
-
-    @cached_property
-    def _present(self) -> set[bytes]:
-        firing = [self.window.holds(rule.condition) for rule in self.fit.rules]
-        return {rows.tobytes() for fires in firing for rows in (fires, ~fires)}
+    def _is_new(self, condition: Condition, besides: int = 0) -> bool:
+        """A rule on the same features that fires on nearly the same rows, or on nearly the rest, says nothing more."""
+        fires, features = self.window.holds(condition), _features(condition)
+        near = _NEAR * min(count := int(fires.sum()), len(fires) - count)
+        for position, rule in enumerate(self.fit.rules):
+            if position != besides and _features(rule.condition) == features:
+                differing = int((fires != self.window.holds(rule.condition)).sum())
+                if min(differing, len(fires) - differing) <= near:
+                    return False
+        return True
 
     def _voted(
         self, condition: Condition, classes: Array, free: int, room: int
@@ -226,7 +232,11 @@ class Proposer:
             ]
             if old and others:
                 options.append((benefits[rows].sum() - price * size(others), others))
-        if options and (condition := max(options, key=lambda option: option[0])[1]) != rule.condition:
+        if (
+            options
+            and (condition := max(options, key=lambda option: option[0])[1]) != rule.condition
+            and self._is_new(condition, index)
+        ):
             saving = float(benefits[window.holds(condition)].sum() - benefits[fires].sum())
             action = {-1: "prune", 0: "refit", 1: "wedge"}[len(condition) - len(rule.condition)]
             yield Proposal(action, saving, rule, rule._replace(condition=condition))

@@ -68,15 +68,9 @@ class Votes(Model):
             for k in range(self.classes):
                 own = np.flatnonzero(self.class_of == k)
                 hessian[np.ix_(own, own)] += scaled[own] @ firing[own].T
-        # The last term covers the rounding of single precision.
-        return np.asarray(
-            hessian
-            + np.diag(
-                self.ridges / (1 + (self.parameters / _KNEE) ** 2)
-                + 1e-5 * hessian.diagonal().clip(0)
-                + 2e-7 * len(self.firing)
-            )
-        ) / len(self.firing)
+        ridges = self.ridges / (1 + (self.parameters / _KNEE) ** 2)
+        rounding = 1e-5 * hessian.diagonal().clip(0) + 2e-7 * len(self.firing)
+        return np.asarray((hessian + np.diag(ridges + rounding)) / len(self.firing))
 
 
 class Fit:
