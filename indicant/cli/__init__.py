@@ -25,6 +25,7 @@ COMMANDS = (
     "lattice",
     "learn",
     "predict",
+    "study",
     "backends",
     "repl",
     "examples",

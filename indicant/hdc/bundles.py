@@ -26,6 +26,7 @@ from numpy.typing import NDArray
 from indicant.errors import InputError
 from indicant.hdc import kernels
 from indicant.hdc.kernels import Indices, Words
+from indicant.hdc.likeness import Likeness
 from indicant.hdc.packing import Codebook, pack, unpack
 from indicant.hdc.space import Space, one_thread
 from indicant.names import Lexicon
@@ -61,6 +62,9 @@ class Bundles:
         if self.capacity < 1:
             raise InputError(f"{space.dim} dimensions are too few to hold facts; use 256 or more")
         self.revision = 0
+        self.likeness: Likeness | None = None
+        self.aliases: dict[str, int] = {}
+        """Further English names of roles."""
         self.fillers: list[Fillers] = []
         self._codebooks: dict[int, Codebook] = {}
         self.hold(pack(space.stack([])), np.empty(0, np.int64), np.empty(0, np.uint8))
@@ -158,6 +162,8 @@ class Bundles:
 
     def recall(self, role: int, subjects: Iterable[int]) -> dict[int, dict[int, float]]:
         """For each subject, the fillers of a role with their scores."""
+        if self.likeness and role == 2 * self.likeness.relation:
+            return self.likeness.nearest(subjects)
         found: dict[int, dict[int, float]] = {subject: {} for subject in subjects}
         slots = self.fillers[role ^ 1].slots
         if asked := [subject for subject in found if subject in slots]:
@@ -181,8 +187,14 @@ class Bundles:
     def _trace(self, role: int, filler: int) -> Words:
         return self.codebook(role).rows(np.array([self.fillers[role].slots[filler]]))
 
-    def _admit(self, role: int, filler: int) -> None:
+    def make_room(self) -> None:
+        """For the names that have been added."""
         self.fillers += [Fillers() for _ in range(len(self.fillers), 2 * len(self.relations))]
+        if len(self.first) < len(self.entities):
+            self.first = np.append(self.first, np.full(len(self.entities) - len(self.first), -1))
+
+    def _admit(self, role: int, filler: int) -> None:
+        self.make_room()
         if filler not in (old := self.fillers[role]).slots:
             codebook = self.codebook(role).extended(self._traces(role, [filler]))
             self.fillers[role], self._codebooks[role] = Fillers(np.append(old.entities, filler)), codebook
@@ -205,7 +217,6 @@ class Bundles:
         """Add or remove one fact, by reading the two bundles that it concerns and bundling them again."""
         sides = (subject, 2 * relation, thing), (thing, 2 * relation + 1, subject)
         if present:
-            self.first = np.append(self.first, np.full(len(self.entities) - len(self.first), -1))
             for _, role, filler in sides:
                 self._admit(role, filler)
         if (thing in self.recall(2 * relation, [subject])[subject]) == present:

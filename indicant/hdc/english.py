@@ -59,6 +59,8 @@ def _roles_named(bundles: Bundles, text: str) -> list[int]:
     """By a relation's name. Failing that, `genre` or `genres` is has_genre, and `part` is part_of, backwards."""
     relations = bundles.relations
     for name in (text, *(text[: -len(end)] + stem for end, stem in (("s", ""), ("ies", "y")) if text.endswith(end))):
+        if not relations.find(name) and loosely(name) in bundles.aliases:
+            return [bundles.aliases[loosely(name)]]
         for spelling, backwards in ((name, 0), (f"has {name}", 0), (f"{name} of", 1), (f"is {name} of", 1)):
             if found := relations.find(spelling):
                 return [2 * relation + backwards for relation in found]

@@ -13,6 +13,7 @@ from indicant.errors import NOWHERE, InputError, Place
 from indicant.hdc.bundles import Bundles, Fillers
 from indicant.hdc.english import NotUnderstood, read_english
 from indicant.hdc.induction import Route
+from indicant.hdc.likeness import Likeness
 from indicant.hdc.packing import pack, unpack
 from indicant.hdc.paths import NotAPath, read_path
 from indicant.hdc.phrasing import Lesson, Phrasing, Question, parse_examples
@@ -98,11 +99,12 @@ class FactMemory:
     def to_bytes(self) -> bytes:
         bundles, space = self._bundles, self.space
         used = np.flatnonzero(bundles.loads)
-        content = {
+        content: dict[str, Any] = {
             "space": [space.dim, space.modulus, space.seed],
             "entities": bundles.entities.names,
             "relations": bundles.relations.names,
             "wordings": self._phrasing.routes,
+            "aliases": bundles.aliases,
         }
         arrays: dict[str, Any] = {
             "bundles": bundles.rows[used].view(np.uint8),
@@ -111,6 +113,9 @@ class FactMemory:
             "fillers": np.concatenate([[], *(fillers.entities for fillers in bundles.fillers)]).astype(np.int32),
             "filler_counts": np.array([len(fillers.entities) for fillers in bundles.fillers], np.int32),
         }
+        if likeness := bundles.likeness:
+            content["likeness"] = likeness.relation
+            arrays |= {"alike": likeness.entities, "directions": likeness.directions}
         return archive.Archive(KIND, VERSION, content, arrays).to_bytes()
 
     @classmethod
@@ -127,6 +132,9 @@ class FactMemory:
                 raise ValueError
             bundles.fillers = list(map(Fillers, np.split(fillers, np.cumsum(arrays["filler_counts"]))[:-1]))
             bundles.hold(rows, arrays["owners"].astype(np.int64), np.array(arrays["loads"]))
+            bundles.aliases = content.get("aliases", {})
+            if "likeness" in content:
+                bundles.likeness = Likeness(content["likeness"], arrays["alike"], arrays["directions"])
             wordings = content["wordings"].items()
             memory._phrasing = Phrasing({w: [Route(tuple(roles), hop) for roles, hop in rs] for w, rs in wordings})
         return memory
@@ -206,6 +214,12 @@ class FactMemory:
                 raise InputError("the facts are too corrupted to be stored again without loss")
             facts += known
             numbers = [memory._bundles.relations.add(name) for name in source.relations]
+            if likeness := source._bundles.likeness:
+                names = [source.entities[entity] for entity in likeness.entities]
+                memory.relate_by_likeness(source.relations[likeness.relation], names, likeness.directions)
+            memory._bundles.aliases |= {
+                name: 2 * numbers[r >> 1] + r % 2 for name, r in source._bundles.aliases.items()
+            }
             for wording, found in source._phrasing.routes.items():
                 routes[wording] = [
                     Route(tuple(2 * numbers[r >> 1] + r % 2 for r in roles), hop) for roles, hop in found
@@ -220,6 +234,23 @@ class FactMemory:
             chunk = rows[start : start + _CHUNK]
             chunk[:] = pack(unpack(self.space, chunk).corrupted(fraction, seed))
         return twin
+
+    def relate_by_likeness(self, relation: str, names: Sequence[str], directions: Any) -> None:
+        """Let a relation lead from each of these names to the five whose unit vectors are nearest to its own."""
+        bundles = self._bundles
+        entities = np.array(list(map(bundles.entities.add, names)), np.int64)
+        bundles.likeness = Likeness(bundles.relations.add(relation), entities, np.asarray(directions, np.float32))
+        bundles.make_room()
+
+    def name_step(self, words: str, step: str) -> None:
+        """Give a relation or its inverse, `^relation`, another English name; or a wording, with `[]` for its topic."""
+        bundles = self._bundles
+        role = 2 * bundles.relations.add(step.removeprefix("^")) + step.startswith("^")
+        bundles.make_room()
+        if "[]" in words:
+            self._phrasing = Phrasing({**self._phrasing.routes, loosely(words): [Route((role,))]})
+        else:
+            bundles.aliases = {**bundles.aliases, loosely(words): role}
 
     def learn(
         self, examples: StrPath | Iterable[tuple[str, Sequence[str]]], progress: Progress | None = None

@@ -17,6 +17,8 @@ from indicant.hdc.wordings import MAX_WORDS, TOPIC, WordingClassifier
 from indicant.names import loosely
 from indicant.progress import Progress
 
+_JOINT = re.compile(r"(?i),? (and|or(?! not )|but(?= not ))( not)? ")
+_MAX_JOINTS = 5
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -123,18 +125,39 @@ class Phrasing:
         return WordingClassifier(self.routes)
 
     def read(self, bundles: Bundles, text: str, place: Place, new_wordings: bool) -> Query | None:
-        """The query for a wording that was learned or, with `new_wordings`, one that the classifier can place."""
+        """The query for a wording that was learned or, with `new_wordings`, one that the classifier can place.
+
+        A learned wording may end in a second topic, after `and`, `or` or `and not`.
+        """
+        if found := self._read_one(bundles, text, place, False):
+            return found[0]
+        for joint in list(_JOINT.finditer(text))[::-1][:_MAX_JOINTS] if self.routes else ():
+            name = text[joint.end() :].strip(" ?.")
+            name = unbracketed(bundles, name) if name.startswith("[") else name
+            if bundles.entities.find(name) and (found := self._read_one(bundles, text[: joint.start()], place, False)):
+                operator = "and not" if joint[2] else joint[1].lower()
+                return Combination(found[0], operator, _asked(bundles, found[1], name, place.at(text, joint.end())))
+        found = self._read_one(bundles, text, place, True) if new_wordings else None
+        return found[0] if found else None
+
+    def _read_one(
+        self, bundles: Bundles, text: str, place: Place, new_wordings: bool
+    ) -> tuple[Query, Sequence[Route]] | None:
         for name, start, end in _topics(bundles, text, new_wordings) if self.routes else ():
             wording, entities = _wording(text, start, end), bundles.entities.find(name)
             may_be_new = new_wordings and (bool(entities) or text[start] == "[")
             if routes := self.routes.get(wording) or (self._classifier.place(wording) if may_be_new else ()):
-                applying = [route for route in routes if any(bundles.has(e, route.roles[0]) for e in entities)]
-                first, *others = applying or routes[:1]
-                query = along(topic := topic_named(bundles, name, first.roles[0], place.at(text, start)), *first)
-                for route in others:
-                    query = Combination(query, "or", along(topic, *route))
-                return query
+                return _asked(bundles, routes, name, place.at(text, start)), routes
         return None
+
+
+def _asked(bundles: Bundles, routes: Sequence[Route], name: str, place: Place) -> Query:
+    applying = [route for route in routes if any(bundles.has(e, route.roles[0]) for e in bundles.entities.find(name))]
+    first, *others = applying or routes[:1]
+    query = along(topic := topic_named(bundles, name, first.roles[0], place), *first)
+    for route in others:
+        query = Combination(query, "or", along(topic, *route))
+    return query
 
 
 def _topics(bundles: Bundles, text: str, may_be_unknown: bool) -> Iterator[tuple[str, int, int]]:

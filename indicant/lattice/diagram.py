@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 MAX_NODES = 150
 RADIUS, SIZE, LINE = 5.5, 11.0, 13.0
 _WRAP, _MAX_LINES, _MAX_NAME = 18, 5, 54
+_MAX_NAMED = 100
 _Anchor = Literal["start", "middle", "end"]
 
 
@@ -80,7 +81,12 @@ class Diagram(Picture):
             attributes = [listed({n: gained[n]} if isinstance(gained, dict) else (n,))[1:-1] for n in gained]
             grades = {context.objects[row // each]: (row % each + 1) / each for row in np.flatnonzero(own).tolist()}
             # In a part of a lattice an object has no one smallest concept, so each shows its share of them.
-            objects = [f"{concept.support:.0%}"] if self.caption else [listed({n: g})[1:-1] for n, g in grades.items()]
+            # So does each where there are too many objects to name.
+            objects = (
+                [f"{concept.support:.0%}"]
+                if self.caption or len(context.objects) > _MAX_NAMED
+                else [listed({n: g})[1:-1] for n, g in grades.items()]
+            )
             nodes.append(Node(_lines(attributes), _lines(objects)))
         return nodes
 

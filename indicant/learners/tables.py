@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -31,6 +32,8 @@ class Task(NamedTuple):
     features: Table
     target: Column
     notes: list[str]
+    names: list[str]
+    """Of the rows: from a column that names them, or else by their numbers."""
 
     @classmethod
     def of(cls, source: Any, target: str, ignore: Sequence[str] = (), sheet: str | None = None) -> Task:
@@ -46,7 +49,19 @@ class Task(NamedTuple):
         columns = [column for column in table.columns if not any(column is other for other in (goal, *ignored))]
         labels = [column for column in columns if _names_rows(column, len(table))]
         notes += [f"left out {column.name or 'the unnamed column'}, which only names the rows" for column in labels]
-        return cls(replace(table, columns=[c for c in columns if not any(c is x for x in labels)]), goal, notes)
+        names = [f"row {number}" for number in table.rows.tolist()]
+        if labels:
+            own, codes = categories(labels[0])
+            names = [f"row {own[code]}" if own[code].isdecimal() else own[code] for code in codes.tolist()]
+        return cls(replace(table, columns=[c for c in columns if not any(c is x for x in labels)]), goal, notes, names)
+
+    def in_thirds(self) -> Task:
+        """With a continuous target cut into classes."""
+        values = self.target.numbers()
+        cuts = np.unique([float(f"{cut:.3g}") for cut in np.quantile(values, [1 / 3, 2 / 3])])
+        texts = [f"below {cuts[0]:g}", *(f"{a:g} to {b:g}" for a, b in pairwise(cuts)), f"{cuts[-1]:g} or more"]
+        target = Column(self.target.name, texts, np.searchsorted(cuts, values, "right"), self.target.fault)
+        return self._replace(target=target, notes=[*self.notes, f"for the rules, {target.name} is cut into thirds"])
 
     @property
     def is_continuous(self) -> bool:
@@ -96,17 +111,23 @@ class Learned(NamedTuple):
         return "\n".join([*self.notes, f"{size}; {'no rows were held out' if self.accuracy is None else tested}"])
 
 
+def held_out_rows(labels: Array, share: float = HELD_OUT, seed: int = 0) -> Array:
+    """The same share of each class, but never a class's last row."""
+    is_held, generator = np.zeros(len(labels), bool), np.random.default_rng(seed)
+    for label in np.unique(labels):
+        rows = generator.permutation(np.flatnonzero(labels == label))
+        is_held[rows[: min(len(rows) - 1, round(share * len(rows)))]] = True
+    return is_held
+
+
 def learn(
     task: Task, held_out: float = HELD_OUT, seed: int = 0, progress: Progress | None = None, **settings: Any
 ) -> Learned:
     """Measure accuracy on a stratified share of the rows, then fit on them all."""
     from indicant.learners import DistinctionClassifier
 
-    labels, generator = task.labels, np.random.default_rng(seed)
-    is_held = np.zeros(len(labels), bool)
-    for label in np.unique(labels):
-        rows = generator.permutation(np.flatnonzero(labels == label))
-        is_held[rows[: min(len(rows) - 1, round(held_out * len(rows)))]] = True
+    labels = task.labels
+    is_held = held_out_rows(labels, held_out, seed)
     model, accuracy = DistinctionClassifier(random_state=seed, **settings), None
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)

@@ -1,0 +1,294 @@
+"""Learning fuzzy concepts from a table, by how well they predict its outcomes (ActPC-Geom, section 7)."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterable, Mapping
+from numbers import Integral
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from sklearn.base import TransformerMixin
+from sklearn.metrics import accuracy_score, r2_score
+from sklearn.utils import check_array, check_random_state
+from sklearn.utils.validation import check_is_fitted
+from threadpoolctl import threadpool_limits
+
+from indicant.backends import Backend, Batch, cross_entropy, resolve, squared_error
+from indicant.backends.objectives import log_softmax
+from indicant.backends.protocol import Array, Checked
+from indicant.errors import InputError
+from indicant.forms import Form, RuleSet, parse
+from indicant.forms.form import cross
+from indicant.lattice.context import Context
+from indicant.lattice.memberships import ConceptNetwork, worthwhile
+from indicant.learners import DistinctionClassifier
+from indicant.learners.estimators import TableEstimator, checked_classes, checked_labels, class_numbers
+from indicant.learners.features import Standardiser
+from indicant.progress import Progress
+from indicant.rewrite import simplify
+from indicant.rewrite.tables import evaluate_table
+from indicant.storage.table import Table
+
+MAX_CONCEPTS = 40
+_SPARE_UNITS, _BATCH, _MANY_VALUES = 8, 256, 20
+_HELD_OUT, _JUDGED_ROWS, _DESCRIBED_ROWS = 0.2, 10_000, 2000
+_LEAST_GAIN = 0.003
+_LASSO, _SPARSITY, _DECAY, _NOISE, _SLOPE = 2e-3, 1.5, 2.0, 1.5, 6.0
+
+
+class _Phase(NamedTuple):
+    share: float
+    """Of the steps."""
+    slopes: tuple[float, float]
+    """As powers of the last slope."""
+    pace: float
+    lasso: float
+
+
+_LINEAR, _JOINT = _Phase(0.25, (0, 0.3), 0.02, 1), _Phase(0.25, (0.3, 0.6), 0.01, 1)
+_PRUNED, _FINAL = _Phase(0.2, (0.5, 0.8), 0.005, 0.3), _Phase(0.3, (0.7, 1), 0.002, 0)
+
+
+class Description(NamedTuple):
+    form: Form
+    fidelity: float
+    """The share of the training rows on which the rule agrees with a membership of at least ½."""
+
+    def __str__(self) -> str:
+        return f"{self.form.to_text('rules')}  (fidelity {self.fidelity:.1%})"
+
+
+class ConceptLearner(TransformerMixin, TableEstimator):  # type: ignore[misc]
+    """`fit` learns concepts whose memberships predict y, and `transform` gives the memberships of those it kept.
+
+    Args:
+        max_concepts: Core ones included.
+        core: Concepts by name. A rule, as text or a Form, is clamped. Examples are anchored: they are some rows, their
+            positions in X, or a truth value for each row of X.
+        task: "classes" or "numbers". By default, fractions and many different whole numbers are numbers.
+    """
+
+    concepts_: list[str]
+    descriptions_: dict[str, Description]
+    classes_: Array | None
+    network_: ConceptNetwork
+    standardiser_: Standardiser
+    _clamped: RuleSet
+    _units: list[int]
+    _is_flipped: Array
+    _means: Array
+    _scales: Array
+
+    def __init__(
+        self,
+        max_concepts: int = 12,
+        *,
+        core: Mapping[str, Any] | None = None,
+        backend: str | Backend = "adam",
+        steps: int = 4000,
+        task: str | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.max_concepts, self.core, self.backend = max_concepts, core, backend
+        self.steps, self.task, self.random_state = steps, task, random_state
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+    def _targets(self, y: Any, rows: int) -> Array:
+        """One-hot classes, or standardised numbers."""
+        given = np.asarray(y)
+        is_numeric = given.dtype.kind in "iuf" and given.ndim > 0
+        looks_numeric = is_numeric and (
+            given.size > len(given) or (given % 1).any() or len(np.unique(given)) > _MANY_VALUES
+        )
+        if self.task == "numbers" or (self.task is None and looks_numeric):
+            outcomes = check_array(given, ensure_2d=False, input_name="y").astype(float)
+            if len(outcomes) != rows:
+                raise InputError(f"there are {rows:,} rows but {len(outcomes):,} outcomes")
+            if not outcomes.std(0).any():
+                raise InputError("the outcome is the same in every row, so there is nothing to learn")
+            self.classes_, self._means, self._scales = (
+                None,
+                outcomes.mean(0),
+                np.where(outcomes.std(0) > 0, outcomes.std(0), 1),
+            )
+            return np.asarray(((outcomes - self._means) / self._scales).reshape(rows, -1), np.float32)
+        self.classes_ = checked_classes(labels := checked_labels(y, rows))
+        return np.asarray(np.eye(len(self.classes_), dtype=np.float32)[class_numbers(self.classes_, labels)])
+
+    def _inputs(self, table: Table) -> Array:
+        """The standardised features, and then the clamped concepts. One that is unknown for a row does not hold."""
+        found = evaluate_table(self._clamped, table).values if self._clamped else {}
+        dense = self.standardiser_(self.features_.values(table))
+        return np.column_stack([dense, *(found[name] == 1 for name in self._clamped)]).astype(np.float32)
+
+    def _anchor(self, name: str, examples: Any, dense: Array) -> Array:
+        """The plane that parts a concept's examples from the other rows."""
+        from sklearn.linear_model import LogisticRegression
+
+        if np.ndim(examples) == 2:
+            positives = self.standardiser_(self.features_.values(self._table(examples, reset=False)))
+            others = dense[~np.isin(_fingerprints(dense), _fingerprints(positives))]
+        else:
+            is_example = np.zeros(len(dense), bool)
+            try:
+                is_example[np.asarray(examples)] = True
+            except IndexError:
+                raise InputError(
+                    f"the examples of '{name}' are neither rows, nor positions, nor a truth value a row"
+                ) from None
+            positives, others = dense[is_example], dense[~is_example]
+        if not len(positives) or not len(others):
+            raise InputError(f"'{name}' needs some rows that are examples, and some that are not")
+        labels = np.arange(len(positives) + len(others)) < len(positives)
+        model = LogisticRegression(class_weight="balanced", max_iter=500).fit(np.vstack([positives, others]), labels)
+        return np.append(model.coef_[0], model.intercept_)
+
+    def fit(self, X: Any, y: Any, progress: Progress | None = None) -> Self:
+        core = dict(self.core or {})
+        if not isinstance(self.max_concepts, Integral) or not max(1, len(core)) <= self.max_concepts <= MAX_CONCEPTS:
+            raise InputError(
+                f"max_concepts must be from {max(1, len(core))} to {MAX_CONCEPTS}, not {self.max_concepts!r}"
+            )
+        if self.task not in (None, "classes", "numbers") or not isinstance(self.steps, Integral) or self.steps < 20:
+            raise InputError('task must be "classes", "numbers" or None, and steps a whole number from 20')
+        values = self._learn_values(X)
+        table, targets = self._table(X, reset=False), self._targets(y, len(values))
+        self.standardiser_ = Standardiser.of(self.features_, values)
+        self._clamped = RuleSet({name: rule for name, rule in core.items() if isinstance(rule, str | Form)})
+        anchored, inputs = [name for name in core if name not in self._clamped], self._inputs(table)
+        width, units = len(self.standardiser_.means), self.max_concepts - len(self._clamped) + _SPARE_UNITS
+        anchors = (
+            np.array([self._anchor(name, core[name], inputs[:, :width]) for name in anchored]).reshape(-1, width + 1).T
+        )
+        generator = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        self.network_ = ConceptNetwork(width, units, anchors, len(self._clamped), targets.shape[1], generator)
+        with threadpool_limits(1, "blas"):
+            self._train(Batch(inputs, targets), generator, progress)
+        memberships = self.network_.units.forward(inputs)
+        found = [unit for unit in np.flatnonzero(self.network_.units.is_kept).tolist() if unit >= len(anchored)]
+        # A unit and its complement predict alike, but their lattices differ. The rarer side is taken as the concept.
+        shares = (memberships >= 0.5).mean(0)
+        found.sort(key=lambda unit: abs(shares[unit] - 0.5))
+        places = {name: i for i, name in enumerate(anchored)} | {
+            name: units + i for i, name in enumerate(self._clamped)
+        }
+        self._units = [*(places[name] for name in core), *found]
+        self._is_flipped = np.array([False] * len(core) + [shares[unit] > 0.5 for unit in found], bool)
+        fresh = [name for i in range(1, 2 * MAX_CONCEPTS + 1) if (name := f"concept_{i}") not in core]
+        self.concepts_ = [*core, *fresh[: len(found)]]
+        self.descriptions_ = {
+            name: Description(self._clamped[name], 1.0) if name in self._clamped else _described(table, column >= 0.5)
+            for name, column in zip(self.concepts_, self._kept(memberships).T, strict=True)
+        }
+        return self
+
+    def _train(self, rows: Batch, generator: np.random.Generator, progress: Progress | None) -> None:
+        network, count, backend = self.network_, len(rows.inputs), resolve(self.backend)
+        objective = squared_error if self.classes_ is None else cross_entropy
+        held, taught = np.split(generator.permutation(count), [min(round(_HELD_OUT * count), _JUDGED_ROWS)])
+        is_core = np.ones(len(network.units.is_kept) + len(self._clamped), bool)
+        is_core[network.anchors.shape[1] : len(network.units.is_kept)] = False
+        network.decay, network.sparsity, done = _DECAY / count, _SPARSITY / count, 0
+        for phase in (_LINEAR, _JOINT, _PRUNED, _FINAL):
+            network.middle.is_open, network.lasso, network.units.noise = (
+                phase is not _LINEAR,
+                _LASSO * phase.lasso,
+                _NOISE,
+            )
+            learner, steps = Checked(backend, network, objective), round(phase.share * self.steps)
+            for step, power in enumerate(np.linspace(*phase.slopes, steps).tolist()):
+                network.step_size = phase.pace * min(1, 3 * (1 - step / steps))
+                network.learning_rate, network.units.slope = 15 * network.step_size, _SLOPE**power
+                batch = taught if len(taught) <= _BATCH else taught[generator.integers(len(taught), size=_BATCH)]
+                learner.step(Batch(rows.inputs[batch], rows.targets[batch]))
+                if progress:
+                    progress("learning concepts", done := done + 1, self.steps)
+            network.units.noise = 0
+            if phase in (_JOINT, _PRUNED):
+                sample, units = taught[:_JUDGED_ROWS], len(network.units.is_kept)
+                memberships = network.units.forward(rows.inputs[sample])
+                is_kept = np.append(network.units.is_kept, np.ones(len(self._clamped), bool))
+                least = _LEAST_GAIN if phase is _PRUNED else _LEAST_GAIN / 2
+                if phase is _JOINT and not self._beats_chance(Batch(rows.inputs[held], rows.targets[held])):
+                    warnings.warn("no concept predicts held-out rows better than chance, so none is kept", stacklevel=3)
+                    least = np.inf
+                is_kept = worthwhile(
+                    memberships >= 0.5, rows.targets[sample], is_kept, is_core, self.max_concepts, least
+                )
+                network.drop(is_kept[:units], memberships.mean(0))
+                taught = generator.permutation(count)
+
+    def _beats_chance(self, held: Batch) -> bool:
+        """Whether the predictions for held-out rows go with their outcomes, by 2.5 standard errors."""
+        outputs = self.network_.forward(held.inputs)
+        if len(outputs) < 10:
+            return True  # too few to tell
+        guesses = outputs if self.classes_ is None else np.exp(log_softmax(outputs))
+        guesses, truths = guesses - guesses.mean(0), held.targets - held.targets.mean(0)
+        spread = np.sqrt(((guesses.T @ guesses) * (truths.T @ truths)).sum() / (len(outputs) - 1))  # under shuffling
+        return bool((guesses * truths).sum() > 2.5 * spread)
+
+    def _kept(self, memberships: Array) -> Array:
+        kept = memberships[:, self._units].astype(float)
+        return np.where(self._is_flipped, 1 - kept, kept)
+
+    def transform(self, X: Any) -> Array:
+        check_is_fitted(self)
+        return self._kept(self.network_.units.forward(self._inputs(self._table(X, reset=False))))
+
+    def standardised(self, X: Any) -> Array:
+        """The rows as the network sees them: numbers standardised, and categories one-hot."""
+        return self.standardiser_(self._values(X))
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        check_is_fitted(self)
+        return np.array(self.concepts_, object)
+
+    def predict_from(self, memberships: Array) -> Array:
+        """The predictor's outcomes for memberships, such as thresholded ones."""
+        check_is_fitted(self)
+        network, given = self.network_, np.asarray(memberships, float)
+        units = np.zeros((len(given), len(network.middle.matrix) - 1), np.float32)
+        units[:, self._units] = np.where(self._is_flipped, 1 - given, given)
+        outputs = network.head.forward(network.middle.forward(units))
+        if self.classes_ is not None:
+            return np.asarray(self.classes_[outputs.argmax(1)])
+        return np.asarray(outputs.reshape(len(given), *np.shape(self._means)) * self._scales + self._means)
+
+    def predict(self, X: Any) -> Array:
+        return self.predict_from(self.transform(X))
+
+    def score(self, X: Any, y: Any) -> float:
+        """Accuracy for classes, and R² for numbers."""
+        predictions = self.predict(X)
+        return float((r2_score if self.classes_ is None else accuracy_score)(y, predictions))
+
+    def context(
+        self, X: Any, objects: Iterable[object] | None = None, steps: int = 4, logic: str | None = None
+    ) -> Context:
+        """The fuzzy context of some rows, with memberships rounded to so many steps. One step makes it crisp."""
+        names = X.index if objects is None and hasattr(X, "iloc") else objects
+        return Context(np.asarray(self.transform(X)), names, self.concepts_, steps=steps, logic=logic)
+
+
+def _fingerprints(rows: Array) -> Array:
+    rows = np.ascontiguousarray(rows, np.float32)
+    return rows.view(f"V{4 * rows.shape[1]}").ravel()
+
+
+def _described(table: Table, holds: Array) -> Description:
+    """One rule of at most two atoms, or its negation."""
+    sample = np.arange(0, len(holds), len(holds) // _DESCRIBED_ROWS + 1)
+    form, fires = parse("true" if holds.mean() > 0.5 else "false", "rules"), np.full(len(holds), holds.mean() > 0.5)
+    if 0 < holds[sample].sum() < len(sample):
+        with warnings.catch_warnings(action="ignore"):
+            rules = DistinctionClassifier(max_rules=1, max_atoms=2).fit(table.taking(sample), holds[sample]).rules_
+        for rule in rules:
+            form = rule.form if 1 in rule.votes else simplify(cross(rule.form))
+            fires = evaluate_table(RuleSet({"\n": form}), table).values["\n"] == 1
+    return Description(form, float((fires == holds).mean()))
