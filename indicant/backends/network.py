@@ -21,7 +21,7 @@ class Layer:
 
     def forward(self, inputs: Array) -> Array:
         self.inputs, self.outputs = inputs, inputs @ self.matrix[:-1] + self.matrix[-1]
-        return np.maximum(self.outputs, 0, out=self.outputs) if self.is_rectified else self.outputs
+        return np.asarray(np.maximum(self.outputs, 0, out=self.outputs) if self.is_rectified else self.outputs)
 
     def at_sums(self, error: Array) -> Array:
         """An error at its outputs, as one at its weighted sums."""

@@ -19,7 +19,7 @@ from indicant.backends.objectives import log_softmax
 from indicant.backends.protocol import Array, Checked
 from indicant.errors import InputError
 from indicant.forms import Form, RuleSet, parse
-from indicant.forms.form import cross
+from indicant.forms.form import cross, substitute
 from indicant.lattice.context import Context
 from indicant.lattice.memberships import ConceptNetwork, worthwhile
 from indicant.learners import DistinctionClassifier
@@ -289,6 +289,7 @@ def _described(table: Table, holds: Array) -> Description:
         with warnings.catch_warnings(action="ignore"):
             rules = DistinctionClassifier(max_rules=1, max_atoms=2).fit(table.taking(sample), holds[sample]).rules_
         for rule in rules:
-            form = rule.form if 1 in rule.votes else simplify(cross(rule.form))
+            opposites = {leaf: cross(parse(s.opposite().text(rules.features), "rules")) for leaf, s in rules.sums.items()}
+            form = rule.form if 1 in rule.votes else simplify(cross(substitute(rule.form, opposites)))
             fires = evaluate_table(RuleSet({"\n": form}), table).values["\n"] == 1
     return Description(form, float((fires == holds).mean()))

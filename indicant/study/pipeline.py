@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -78,7 +78,7 @@ class Study:
 
         page, diagram = report(self), self.lattice.draw()
         make_folder(folder)
-        writers = (
+        writers: tuple[Callable[[str], None], ...] = (
             lambda path: write_whole(path, page.encode()),
             self.memory.save,
             self.learned.model.to_ruleset().write,

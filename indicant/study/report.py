@@ -48,7 +48,7 @@ def _concept_rows(study: Study) -> Iterator[tuple[str, ...]]:
         study.concepts.descriptions_.items(), study.lattice.context.grades.T, strict=True
     ):
         classes, counts = np.unique(labels[holds], return_counts=True)
-        mix = ", ".join(f"{classes[i]} {counts[i] / holds.sum():.0%}" for i in np.argsort(-counts, kind="stable")[:3])
+        mix = ", ".join(f"{classes[i]}: {counts[i] / holds.sum():.0%}" for i in np.argsort(-counts, kind="stable")[:3])
         yield name, form.to_text("rules"), f"{fidelity:.1%}", f"{holds.mean():.1%}", mix
 
 
