@@ -109,7 +109,7 @@ def expansion(tables):
     header(
         "new rows",
         *(f"rank correlation, {method}" for method in METHODS),
-        "rows with all concepts right %",
+        "rows right %, worst concept",
         "mean error of a degree",
     )
     for name, (X, y) in tables.items():
@@ -131,7 +131,7 @@ def expansion(tables):
         row(
             name,
             *correlations,
-            100 * ((degrees >= 0.5) == (memberships >= 0.5)).all(1).mean(),
+            100 * ((degrees >= 0.5) == (memberships >= 0.5)).mean(0).min(),
             float(abs(degrees - memberships).mean()),
         )
 

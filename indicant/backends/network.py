@@ -40,6 +40,8 @@ class Layer:
 class Network(Model):
     description = "a layered network"
     step_size, learning_rate = 0.003, 0.1
+    labels: Sequence[object] = ()
+    """The classes that its outputs stand for, if they do."""
 
     def __init__(self, layers: Sequence[Layer], decay: float = 0.0) -> None:
         self.layers, self.decay = list(layers), decay
@@ -60,9 +62,11 @@ class Network(Model):
         return cls([Layer(a, b, generator, i < len(sizes) - 2) for i, (a, b) in enumerate(pairwise(sizes))], decay)
 
     def forward(self, inputs: Array) -> Array:
+        self.states = []
+        """What each layer but the last has passed on."""
         for layer in self.layers:
-            inputs = layer.forward(inputs)
-        return inputs
+            self.states.append(inputs := layer.forward(inputs))
+        return self.states.pop()
 
     def backward(self, gradient: Array) -> Array:
         gradient = gradient.astype(self.parameters.dtype, copy=False)

@@ -29,6 +29,15 @@ def cross_entropy(logits: Array, targets: Array) -> tuple[float, Array]:
     return -float(logs[rows, targets].sum(dtype=float)) / count, gradient / count
 
 
+def reinforcement(logits: Array, rewards: Array) -> tuple[float, Array]:
+    """For choices that were drawn from the outputs: `rewards` holds each row's reward at its choice, and 0
+    elsewhere."""
+    logs = log_softmax(logits)
+    return -float((rewards * logs).sum()) / len(logs), (np.exp(logs) * rewards.sum(1, keepdims=True) - rewards) / len(
+        logs
+    )
+
+
 def squared_error(outputs: Array, targets: Array) -> tuple[float, Array]:
     """Half the squared distance."""
     errors = outputs - targets

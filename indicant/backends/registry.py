@@ -14,6 +14,10 @@ _BUILT_IN = {
     "adam": "gradient:Adam",
     "fisher": "gradient:Fisher",
     "newton": "newton:Newton",
+    "predictive-coding": "predictive_coding:PredictiveCoding",
+    "wasserstein": "wasserstein:Wasserstein",
+    "sreta": "sreta:Sreta",
+    "neo": "neo:Hebbian",
 }
 
 

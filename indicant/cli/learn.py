@@ -8,7 +8,7 @@ import click
 
 from indicant.cli.console import json_option, print_json, progress, say
 from indicant.session.commands import with_options
-from indicant.session.learning import OPTIONS, run_learn
+from indicant.session.learning import OPTIONS, is_neo, run_learn, run_neo
 
 
 @click.command("learn")
@@ -19,6 +19,12 @@ def command(as_json: bool, **options: Any) -> None:
 
     Accuracy is measured on held-out rows. The rules that are shown and saved are then learned from all the rows.
     """
+    if is_neo(options):
+        with progress(options["table"]) as report:
+            rules, summary = run_neo(progress=report, **options)
+        print_json({"rules": rules.to_text(), "summary": summary}) if as_json else print(rules.to_text(), end="")
+        say(summary)
+        return
     with progress(options["table"]) as report:
         learned = run_learn(progress=report, **options)
     if as_json:

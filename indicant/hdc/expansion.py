@@ -21,7 +21,7 @@ Floats = NDArray[Any]
 
 METHODS = ("exact", "nystroem", "fourier")
 MAX_EXACT_ROWS = 10_000
-_EXACT_ROWS, _LANDMARKS, _FOURIER_FEATURES, _FITTED_ROWS = 2000, 1000, 4096, 10_000
+_EXACT_ROWS, _LANDMARKS, _FOURIER_FEATURES, _FITTED_ROWS = 4000, 1500, 4096, 10_000
 _BACKGROUND, _REFINEMENTS, _CHUNK = 1.0, 12, 512
 
 
@@ -69,7 +69,7 @@ class Expansion:
     """Fitted once, it embeds any rows. The kernel is Gaussian, with `gamma` 1 / (the inputs' total variance)
     by default.
 
-    `method` is "exact", "nystroem" or "fourier"; by default exact up to 2,000 rows, and Nyström's above.
+    `method` is "exact", "nystroem" or "fourier"; by default exact up to 4,000 rows, and Nyström's above.
     """
 
     def __init__(
@@ -95,7 +95,7 @@ class Expansion:
         from sklearn.kernel_approximation import Nystroem, RBFSampler
         from sklearn.pipeline import make_pipeline
 
-        rows, seed = np.asarray(inputs, np.float32), self.space.seed % 2**32
+        rows, seed = np.asarray(inputs, float), self.space.seed % 2**32
         method = self.method or ("exact" if len(rows) <= _EXACT_ROWS else "nystroem")
         gamma, count = (
             self.gamma or 1 / max(float(rows.var(0).sum()), 1e-12),
@@ -104,7 +104,7 @@ class Expansion:
         if method == "exact":
             if len(rows) > MAX_EXACT_ROWS:
                 raise InputError(f"exact kernel PCA takes up to {MAX_EXACT_ROWS:,} rows; use the method nystroem")
-            self._projection = KernelPCA(count, kernel="rbf", gamma=gamma, random_state=seed).fit(rows.astype(float))
+            self._projection = KernelPCA(count, kernel="rbf", gamma=gamma, random_state=seed).fit(rows)
             return self
         sample = rows[np.random.default_rng(seed).permutation(len(rows))[:_FITTED_ROWS]]
         kind, size = (
@@ -121,7 +121,7 @@ class Expansion:
         return self.space.from_phasors(degrees.astype(np.float32) @ self._vectors + self._background)
 
     def embed(self, inputs: ArrayLike, memberships: ArrayLike) -> Expanded:
-        rows, degrees = np.asarray(inputs, np.float32), np.asarray(memberships)
+        rows, degrees = np.asarray(inputs, float), np.asarray(memberships)
         if degrees.shape != (len(rows), len(self.concepts)) or not len(rows):
             raise InputError(
                 f"expected {len(self.concepts)} memberships for each of {len(rows):,} rows, not {degrees.shape}"

@@ -167,6 +167,7 @@ class ConceptLearner(TransformerMixin, TableEstimator):  # type: ignore[misc]
         )
         generator = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
         self.network_ = ConceptNetwork(width, units, anchors, len(self._clamped), targets.shape[1], generator)
+        self.network_.labels = () if self.classes_ is None else self.classes_.tolist()
         with threadpool_limits(1, "blas"):
             self._train(Batch(inputs, targets), generator, progress)
         memberships = self.network_.units.forward(inputs)
@@ -289,7 +290,9 @@ def _described(table: Table, holds: Array) -> Description:
         with warnings.catch_warnings(action="ignore"):
             rules = DistinctionClassifier(max_rules=1, max_atoms=2).fit(table.taking(sample), holds[sample]).rules_
         for rule in rules:
-            opposites = {leaf: cross(parse(s.opposite().text(rules.features), "rules")) for leaf, s in rules.sums.items()}
+            opposites = {
+                leaf: cross(parse(s.opposite().text(rules.features), "rules")) for leaf, s in rules.sums.items()
+            }
             form = rule.form if 1 in rule.votes else simplify(cross(substitute(rule.form, opposites)))
             fires = evaluate_table(RuleSet({"\n": form}), table).values["\n"] == 1
     return Description(form, float((fires == holds).mean()))

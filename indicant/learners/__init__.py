@@ -5,10 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from indicant.learners.distinction.classifier import DistinctionClassifier
+    from indicant.learners.networks import PredictiveCodingClassifier
     from indicant.learners.rules import RuleList
 
-_HOMES = {"DistinctionClassifier": "distinction.classifier", "RuleList": "rules"}
-__all__ = ["DistinctionClassifier", "RuleList"]
+_HOMES = {
+    "DistinctionClassifier": "distinction.classifier",
+    "PredictiveCodingClassifier": "networks",
+    "RuleList": "rules",
+}
+__all__ = ["DistinctionClassifier", "PredictiveCodingClassifier", "RuleList"]
 
 
 def __getattr__(name: str) -> Any:

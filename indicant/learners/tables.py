@@ -12,8 +12,10 @@ import numpy as np
 
 from indicant.backends.protocol import Array
 from indicant.errors import InputError, Place
+from indicant.forms import RuleSet, atom, reentry
 from indicant.names import counted
 from indicant.progress import Progress
+from indicant.rewrite import simplify
 from indicant.storage.cells import fold_name
 from indicant.storage.columns import Column
 from indicant.storage.features import Categories, Numbers, categories, interpret
@@ -139,3 +141,23 @@ def learn(
     model.rules_ = replace(model.rules_, target=task.target.name)
     notes = [*task.notes, *dict.fromkeys(str(warning.message) for warning in caught)]
     return Learned(model, task, accuracy, int(is_held.sum()), notes)
+
+
+def learn_by_neo(task: Task, backend: str, seed: int, progress: Progress | None = None) -> tuple[RuleSet, float]:
+    """Evolve a Neo on a table of truth values. Returns its rules, and how often they are right on the rows in turn."""
+    from indicant.forms.evaluation import fold
+    from indicant.learners.evolution import evolve, read_out
+
+    columns = task.features.columns
+    try:
+        inputs, outputs = np.array([column.truths() for column in columns]).T, task.target.truths()
+    except InputError as error:
+        raise InputError(f"a Neo reads only truth values; {error.cause}", error.place) from None
+    names = [column.name for column in columns]
+    rules = simplify(read_out(evolve(inputs, outputs, backend, seed=seed, progress=progress), names, task.target.name))
+    state, right = {reentry(key): False for key in rules.registry}, 0
+    for row, output in zip(inputs.astype(bool).tolist(), outputs, strict=True):
+        values = state | dict(zip(map(atom, names), row, strict=True))
+        guess, *following = fold([rules[task.target.name], *rules.registry.values()], values.__getitem__, True)
+        state, right = dict(zip(state, following, strict=True)), right + (guess == output)
+    return rules, float(right / len(outputs))

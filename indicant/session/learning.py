@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from indicant.errors import InputError, Place
-from indicant.forms import formats
+from indicant.forms import RuleSet, formats
 from indicant.progress import Progress
 from indicant.session.commands import command, options_of
 from indicant.session.lines import Span
@@ -72,14 +72,44 @@ def run_learn(
     return learned
 
 
+def is_neo(options: dict[str, Any]) -> bool:
+    """That backend brings its own model."""
+    return str(options["backend"]).partition(":")[0].strip().lower() == "neo"
+
+
+def run_neo(
+    table: str,
+    target: str,
+    ignore: Sequence[str],
+    sheet: str | None,
+    outputs: Sequence[str],
+    backend: str,
+    seed: int,
+    plot: str | None,
+    progress: Progress | None = None,
+    **unused: Any,
+) -> tuple[RuleSet, str]:
+    from indicant.learners.tables import Task, learn_by_neo
+
+    refuse_to_replace([table], outputs)
+    if plot or not all(map(formats.has_known_extension, outputs)):
+        raise InputError("a Neo has no plot, and is saved as a rule set: give -o a name such as neo.rules")
+    rules, accuracy = learn_by_neo(Task.of(os.path.expanduser(table), target, ignore, sheet), backend, seed, progress)
+    for output in outputs:
+        rules.write(output)
+    return rules, f"the fittest Neo's rules agree with {accuracy:.1%} of the table's rows; none were held out"
+
+
 @command("learn", "FILE --target COLUMN [OPTIONS]")
 def learn_rules(session: Session, span: Span) -> str:
     """Learn rules from a table, and define them as rule_1, rule_2 and so on. For the options, see :learn --help"""
     options = options_of(":learn", OPTIONS, span)
     if isinstance(options, str):
         return options
+    if is_neo(options):
+        rules, summary = run_neo(**options)
+        return rules.to_text() + summary
     learned, state = run_learn(**options), session.state
     if not learned.model.rules_.soft_atoms and not state.rules.is_network:
-        rules = formats.without_foreign_text(learned.model.to_ruleset(), "lof").rules
-        session.state = state.defining(list(rules))
+        session.state = state.defining(list(formats.without_foreign_text(learned.model.to_ruleset(), "lof").rules))
     return f"{learned.model.rules_}\n{learned}"
