@@ -76,17 +76,17 @@ def mixture_run(backend, seed, bins=48, steps=3000, tolerance=0.02):
 
 def mixture(_):
     header("48 bins, to W1 < 0.02, 20 starts", "median steps", "reached", "median ms")
-    rates, curves = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5), {}
+    rates, curves = (0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 1), {}
     grids = {
         "wasserstein": ["wasserstein"],
         "adam, rate tuned": [f"adam:rate={rate}" for rate in rates],
-        "adam, rate and momentum tuned": [f"adam:rate={r},momentum={m}" for r in rates[2:] for m in (0, 0.5, 0.7)],
+        "adam, rate and momentum tuned": [f"adam:rate={r},momentum={m}" for r in rates[2:6] for m in (0, 0.5, 0.7)],
         "fisher": [f"fisher:rate={rate}" for rate in rates],
-        "sgd": [f"sgd:rate={rate}" for rate in (*rates, 1)],
+        "sgd": [f"sgd:rate={rate}" for rate in (*rates[3:], 2, 4)],
     }
     for name, grid in grids.items():
         best = min(
-            grid, key=lambda backend: np.median([len(mixture_run(backend, s, steps=800)) for s in range(100, 103)])
+            grid, key=lambda backend: np.mean([len(mixture_run(backend, s, steps=1200)) for s in range(100, 106)])
         )
         runs = []
         for seed in range(20):
@@ -94,7 +94,7 @@ def mixture(_):
                 curve = mixture_run(best, seed)
             runs.append((len(curve) - 1, curve[-1] < 0.02, 1000 * fit.cpu))
         curves[name] = curve
-        row(f"{name} ({best})", float(np.median(runs, 0)[0]), int(np.sum(runs, 0)[1]), np.median(runs, 0)[2])
+        row(f"{name} ({best})", round(np.median(runs, 0)[0]), int(np.sum(runs, 0)[1]), np.median(runs, 0)[2])
     plot("wasserstein", curves, "step", "W1 to the target", xscale="log", yscale="log")
 
 

@@ -1,6 +1,6 @@
 """The Distinction Engine, beside FIGS (imodels), RIPPER (wittgenstein) and HistGradientBoosting on the same splits.
 
-python benchmarks/learners.py DATA [tables] [paper] [backends] [scale]
+python benchmarks/learners.py DATA [tables] [own] [paper] [backends] [scale]
 
 Splits are stratified 70/30, with seeds from 0. The learner's constants were chosen on splits with seeds from 100.
 """
@@ -113,6 +113,10 @@ def all_tables(tables):
     )
 
 
+def own(tables):
+    compare(tables, {"indicant": ours(), "boosting": boosting})
+
+
 def backends(tables):
     compare(tables, {name: ours(backend=name) for name in ("newton", "adam", "fisher", "sgd")}, 1)
 
@@ -180,7 +184,7 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")
     loaded = load_tables(Path(sys.argv[1], "tables"))
     DistinctionClassifier().fit(*loaded["iris"])
-    parts = {"tables": all_tables, "paper": paper, "backends": backends, "scale": scale}
+    parts = {"tables": all_tables, "own": own, "paper": paper, "backends": backends, "scale": scale}
     with threadpool_limits(1):
         for part in sys.argv[2:] or parts:
             parts[part](loaded)

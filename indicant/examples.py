@@ -60,6 +60,9 @@ EXAMPLES = {
         ("churn.csv",),
         "indicant learn churn.csv --target left -o churn.model",
     ),
+    "rewrites": Example(
+        "forms before and after, from which to learn laws", ("rewrites.pairs",), "indicant induce rewrites.pairs"
+    ),
     "lending": Example(
         "a lending policy after years of edits, and some applicants",
         ("lending.rules", "applicants.csv"),

@@ -33,6 +33,7 @@ class ApproximateLaplacian:
         shift, start = -1e-9 * even.diagonal().mean(), self._generator.random(len(ground))
         values, modes = sparse.linalg.eigsh(even, rank + 1, sigma=shift, v0=start)
         self._modes = np.ascontiguousarray(modes[:, np.argsort(values)[1:]].T)
+        self._short_modes = np.ascontiguousarray(self._modes.T, np.float32)
         self._differences = ground.incidence @ self._modes.T
         self._samples: deque[tuple[Array, Array]] = deque(maxlen=_SAMPLES)
         self._calls = 0
@@ -74,9 +75,12 @@ class ApproximateLaplacian:
 
     def predicted(self, masses: Array, jacobian: Array) -> Array:
         """JᵀL⁺J, by the network alone."""
-        code = self._network.forward(((self._modes @ masses - self._centre) / self._scale)[None])[0]
+        both = np.empty((1 + jacobian.shape[1], len(masses)), np.float32)  # one pass over the modes serves both
+        both[0], both[1:] = masses, jacobian.T
+        smooth = both @ self._short_modes
+        code = self._network.forward(((smooth[0] - self._centre) / self._scale)[None])[0]
         factor = (code @ self._decoder[:-1] + self._decoder[-1]).reshape(len(self._modes), -1)
-        whitened = factor @ (self._modes @ jacobian)
+        whitened = factor @ smooth[1:].T
         return np.asarray(whitened.T @ whitened)
 
     def metric(self, masses: Array, jacobian: Array) -> Array:

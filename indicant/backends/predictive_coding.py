@@ -41,7 +41,7 @@ class PredictiveCoding:
             raise InputError("predictive coding needs at least one sweep and one layer, and a relaxation up to 1")
         return _Relaxing(self, rule, model, objective)
 
-    def local_slopes(self, model: Any, outputs: Array, pull: Callable[[Array], Array]) -> list[float]:
+    def local_slopes(self, model: Any, outputs: Array, pull: Callable[[Array], Array]) -> list[Array]:
         """After a forward pass, fill the model's gradient from local errors; and return each layer's error.
 
         `pull` gives the gradient of the batch's mean loss by the outputs, which is the last layer's error.
@@ -50,10 +50,13 @@ class PredictiveCoding:
         states = list(model.states)
         errors: list[Any] = [0.0] * len(states) + [pull(outputs).astype(outputs.dtype) * rows]
         shares = [0.0] * len(states) + [1.0]
-        for _ in range(self.sweeps):
+        for sweep in range(self.sweeps):
             for i in reversed(range(len(states))):
-                shift = self.relaxation * (layers[i + 1].feedback(errors[i + 1]) - errors[i])
-                states[i], errors[i] = states[i] - shift, errors[i] + shift
+                shift = layers[i + 1].feedback(errors[i + 1])
+                if sweep:
+                    shift -= errors[i]
+                shift *= self.relaxation
+                states[i], errors[i] = states[i] - shift, errors[i] + shift if sweep else shift
                 shares[i] += self.relaxation * (shares[i + 1] - shares[i])
             for i, layer in enumerate(layers[1:], 1):  # the first layer's input is clamped, so its prediction stands
                 prediction = layer.forward(states[i - 1])
@@ -62,7 +65,7 @@ class PredictiveCoding:
         scaled = [error / (share * rows) for error, share in zip(errors, shares, strict=True)]
         for layer, error in zip(layers, scaled, strict=True):
             layer.learn(error)
-        return [float(np.vdot(error, error)) for error in scaled]
+        return scaled
 
 
 @dataclass
@@ -88,7 +91,9 @@ class _Relaxing:
         penalty, by_penalty = model.penalty()
         descent = self.rule.descent(model.gradient + by_penalty, self.state, model)
         if backend.layers is not None:
-            is_chosen = np.isin(np.arange(len(errors)), np.argsort(errors)[-backend.layers :])
+            is_chosen = np.isin(
+                np.arange(len(errors)), np.argsort([np.vdot(error, error) for error in errors])[-backend.layers :]
+            )
             descent = descent * np.repeat(is_chosen, [layer.matrix.size for layer in model.layers])
         model.parameters -= descent
         return Report(losses[0] + penalty)

@@ -26,6 +26,7 @@ COMMANDS = (
     "learn",
     "predict",
     "study",
+    "induce",
     "backends",
     "repl",
     "examples",
