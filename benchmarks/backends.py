@@ -172,6 +172,12 @@ def laplacian(_):
         )
 
 
+def accuracy_by_epoch(model, train, labels, test, truth):
+    curve = []
+    model.fit(train, labels, lambda *_: curve.append(100 * model.score(test, truth)))
+    return curve
+
+
 def sreta(_):
     header("digits with 30% of the labels wrong, 5 splits", "clean accuracy %", "clean log loss")
     entropy, curves = -0.7 * np.log(0.7) - 0.3 * np.log(0.3 / 9), {}
@@ -179,6 +185,7 @@ def sreta(_):
         "cross-entropy": {"backend": "adam"},
         "cross-entropy, stopped after 8 epochs": {"backend": "adam", "epochs": 8},
         "sreta, target given": {"backend": f"sreta:target={entropy}"},
+        "sreta, four times as long": {"backend": f"sreta:target={entropy}", "epochs": 240},
         "sreta, target estimated": {"backend": "sreta"},
         "sreta, α = 1": {"backend": f"sreta:target={entropy},alpha=1"},
         "sreta, tracking": {"backend": f"sreta:target={entropy},tracking=1"},
@@ -196,8 +203,9 @@ def sreta(_):
             )
         row(label, *np.mean(figures, 0))
         if label in ("cross-entropy", "sreta, target given", "sreta, tracking"):
-            model = PredictiveCodingClassifier(random_state=0, **settings)
-            curves[label] = [100 * model.partial_fit(train, noisy).score(test, truth) for _ in range(60)]
+            curves[label] = accuracy_by_epoch(
+                PredictiveCodingClassifier(random_state=0, **settings), train, noisy, test, truth
+            )
     print(f"\nentropy of the noise {entropy:.2f}; estimated {estimate_entropy(train, noisy):.2f}")
     plot("sreta", curves, "epoch", "clean accuracy %, trained on noisy digits", ylim=(60, 100))
 

@@ -144,7 +144,7 @@ class _ByOutputs:
         error = (by_logits @ flows[:, :, None])[:, :, 0]
         if backend.predictive_coding:
             # Only its direction matters, and a small error keeps the states near their predictions.
-            size = rows * abs(error).max() + 1e-30
+            size = 10 * rows * abs(error).max() + 1e-30
             PredictiveCoding().local_slopes(model, logits, lambda outputs: error / size)
             step = model.gradient * size
         else:

@@ -12,7 +12,9 @@ if the two sides together are beyond chance.
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -36,7 +38,7 @@ FALSE_RECALL_RATE = 1e-7
 """For each bundle that is searched."""
 _MEMBER_DEVIATIONS = 12
 _CANDIDATE_DEVIATIONS = 3.5
-_MAX_LOAD = 31
+_MAX_LOAD, _THREADS = 31, 4
 _CHUNK_COMPONENTS = 1 << 19  # torch is several times slower on batches that leave the cache
 
 Trace = tuple[int, int]
@@ -131,13 +133,24 @@ class Bundles:
         starts = np.flatnonzero((rank == 0) | (np.diff(part, prepend=0) != 0))
         loads = np.diff(starts, append=len(owners))
         rows, done = np.empty((len(starts), traces.shape[1]), traces.dtype), 0
+        chunks = []
         for load in np.unique(loads):
             alike, step = np.flatnonzero(loads == load), max(1, _CHUNK_COMPONENTS // (load * self.space.dim))
-            for chunk in np.split(alike, range(step, len(alike), step)):
-                rows[chunk] = self._bundled(traces[trace_of[starts[chunk, None] + np.arange(load)]])
-                done += len(chunk) * int(load)
+            chunks += np.split(alike, range(step, len(alike), step))
+
+        def bundled(chunk: Indices) -> Words:
+            return self._bundled(traces[trace_of[starts[chunk, None] + np.arange(loads[chunk[0]])]])
+
+        pool = ThreadPoolExecutor(
+            min(_THREADS, os.cpu_count() or 1)
+        )  # whole chunks, so that no thread waits on another
+        try:
+            for chunk, packed in zip(chunks, pool.map(bundled, chunks), strict=True):
+                rows[chunk], done = packed, done + int(loads[chunk].sum())
                 if progress:
                     progress("bundling", done, len(owners))
+        finally:
+            pool.shutdown(cancel_futures=True)
         self.hold(rows, owners[starts], loads.astype(np.uint8))
 
     @property
