@@ -15,7 +15,7 @@ from indicant.errors import InputError, Place
 from indicant.lattice.grades import MAX_CELLS, MAX_COLUMNS, Grades, rounded
 from indicant.storage.cells import fold_name
 from indicant.storage.columns import Column
-from indicant.storage.features import Categories, Numbers, categories, interpret
+from indicant.storage.features import Categories, Numbers, categories, interpret, refuse_totals
 from indicant.storage.table import Table
 
 Membership = float | Sequence[float] | Callable[[Grades], Any]
@@ -72,11 +72,13 @@ def scale_table(
         raise InputError(f"numbers are scaled by quantiles or cmeans, not by '{numbers}'")
     given = {id(named(name)): scale for name, scale in scales.items()}
     names = named(name_column) if isinstance(name_column, str) else None
-    if name_column is True and table.columns and id(table.columns[0]) not in given and _holds_names(table.columns[0]):
-        names = table.columns[0]
+    if name_column is True:
+        refuse_totals(table)
+        called_so = (column for column in table.columns if fold_name(column.name) in _NAME_HEADINGS)
+        names = next((c for c in (*table.columns[:1], *called_so) if id(c) not in given and _holds_names(c)), None)
     columns = [column for column in table.columns if column is not names]
     direct = {id(column): _as_it_stands(column) for column in columns if id(column) not in given}
-    is_context = all(direct.values())
+    is_context = 4 * sum(map(bool, direct.values())) >= 3 * len(direct)  # a column of remarks does not change that
     attributes, blocks, readings = [], [np.empty((len(table), 0), bool)], []
     for column in table.columns:
         scaled = Scaled([], blocks[0], "names the objects")

@@ -18,7 +18,7 @@ from indicant.progress import Progress
 from indicant.rewrite import simplify
 from indicant.storage.cells import fold_name
 from indicant.storage.columns import Column
-from indicant.storage.features import Categories, Numbers, categories, interpret
+from indicant.storage.features import Categories, Numbers, categories, interpret, refuse_totals
 from indicant.storage.table import Table, read_table
 
 if TYPE_CHECKING:
@@ -40,6 +40,7 @@ class Task(NamedTuple):
     @classmethod
     def of(cls, source: Any, target: str, ignore: Sequence[str] = (), sheet: str | None = None) -> Task:
         table = read_table(source, [target, *ignore], sheet)
+        refuse_totals(table)
         for name in (target, *ignore):
             if table.find(name) is None:
                 raise table.absent(name)

@@ -9,13 +9,16 @@ import numpy as np
 
 from indicant.errors import InputError
 from indicant.storage import spellings
+from indicant.storage.cells import fold_name
 from indicant.storage.columns import Column, Floats, Indices
+from indicant.storage.table import Table
 
 # Narrower than for numbers: "none" and "-" are often categories in their own right.
 _NO_CATEGORY = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null"})
 _NUMBER_LIKE = re.compile(r"[-+−($€£¥₹\s]*[\d.,'’\s]*\d[\d.,]*(?:[eE][-+]?\d+)?[)%$€£¥₹\s]*").fullmatch
 _DATE_LIKE = re.compile(r"\d{1,4}([-/.]) ?\d\d?\1 ?\d{2,4}\b").match
 _FEW_VALUES = 10
+_TOTALS = ("total", "totals", "grand total", "sum", "average", "mean")
 
 
 class Numbers(NamedTuple):
@@ -46,6 +49,14 @@ def categories(column: Column) -> Categories:
     return Categories([text for _, text in spelled.values()], np.array(numbers, np.int64)[column.codes])
 
 
+def refuse_totals(table: Table) -> None:
+    """A closing row of totals would pass for one more object."""
+    if len(table) > 2 and table.columns and (first := table.columns[0]).native is None:
+        last = first.codes[-1]
+        if fold_name(first.texts[last]).strip(":") in _TOTALS and (first.codes == last).sum() == 1:
+            raise first.fault(len(table) - 1, "this looks like a row of totals; delete it, or give it another name")
+
+
 def interpret(column: Column) -> Numbers | Categories:
     """A column of numbers or dates with a slip in it is an error, and does not turn into categories."""
     if column.native is not None:
@@ -55,7 +66,17 @@ def interpret(column: Column) -> Numbers | Categories:
     texts = [text for text in map(str.strip, column.texts) if text.lower() not in spellings.MISSING]
     for looks_right, read, are_days in ((_DATE_LIKE, column.days, True), (_NUMBER_LIKE, column.numbers, False)):
         alike = sum(map(bool, map(looks_right, texts)))
-        if alike == len(texts) > 0 or (len(texts) > _FEW_VALUES and alike >= 0.9 * len(texts)):
+        strays = (
+            [
+                code
+                for code, text in enumerate(column.texts)
+                if text.strip() in texts[:_FEW_VALUES] and not looks_right(text.strip())
+            ]
+            if alike == len(texts) - 1 > 1
+            else []
+        )
+        is_slip = len(column.codes) > 4 and np.isin(column.codes, strays).sum() == 1
+        if alike == len(texts) > 0 or is_slip or (len(texts) > _FEW_VALUES and alike >= 0.9 * len(texts)):
             return Numbers(read(), are_days)
     try:
         return (
