@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import io
 import sys
+import warnings
 from importlib import import_module
 
 import click
@@ -59,6 +60,7 @@ def app(context: click.Context) -> None:
 def main() -> None:
     # Forms hold no cycles, and the collector's default pace costs a third of the time on large files.
     gc.set_threshold(200_000, 50, 50)
+    warnings.formatwarning = lambda message, *place, **more: f"warning: {message}\n"
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

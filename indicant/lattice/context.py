@@ -136,7 +136,7 @@ class Context:
                 [as_text(name), *(f"{grade:.12g}" for grade in row)]
                 for name, row in zip(self.objects, self.grades.tolist(), strict=True)
             )
-            csv.writer(out).writerows([["", *map(as_text, self.attributes)], *rows])
+            csv.writer(out).writerows([["" if self.attributes else "object", *map(as_text, self.attributes)], *rows])
         elif extension in (".cxt", ".ctx") and self.logic == "crisp":
             out.write(burmeister.to_text(self.objects, self.attributes, self.grades))
         else:

@@ -174,6 +174,9 @@ class ConceptLearner(TransformerMixin, TableEstimator):  # type: ignore[misc]
         found = [unit for unit in np.flatnonzero(self.network_.units.is_kept).tolist() if unit >= len(anchored)]
         # A unit and its complement predict alike, but their lattices differ. The rarer side is taken as the concept.
         shares = (memberships >= 0.5).mean(0)
+        is_idle = np.isin(np.arange(units), [unit for unit in found if shares[unit] in (0, 1)])  # true of all or none
+        self.network_.drop(~is_idle, memberships.mean(0))
+        found = [unit for unit in found if not is_idle[unit]]
         found.sort(key=lambda unit: abs(shares[unit] - 0.5))
         places = {name: i for i, name in enumerate(anchored)} | {
             name: units + i for i, name in enumerate(self._clamped)

@@ -59,7 +59,8 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
 def checked_labels(y: Any, rows: int) -> Array:
     if y is None:
         raise InputError("this estimator requires y to be passed, but the target y is None")
-    labels = column_or_1d(y, warn=True)
+    is_nullable = not isinstance(getattr(y, "dtype", np.dtype(int)), np.dtype)  # these would turn into floats
+    labels = column_or_1d(np.asarray(y.astype(object)) if is_nullable else y, warn=True)
     if len(labels) != rows:
         raise InputError(f"there are {rows:,} rows but {len(labels):,} labels: inconsistent numbers of samples")
     if labels.dtype == object:

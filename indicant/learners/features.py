@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,39 +21,51 @@ from indicant.storage.table import Table, read_table
 MAX_CATEGORIES = 250
 """Of a column. Rarer ones are treated as values that were never seen."""
 UNSEEN = -1.0
+_TRUTH_WORDS = {"true", "false", "yes", "no"}
 _LARGEST = 1e150
 
 
 class Feature(NamedTuple):
     name: str
     kind: str
-    """number, date, truth or category."""
+    """number, date, truth or category; or empty, until a value has been seen."""
     labels: tuple[str, ...] = ()
 
 
 def _feature(column: Column, known: Feature | None) -> Feature:
     """A known feature keeps its kind, and the numbers of its labels."""
+    name = " ".join(column.name.split()) if "\n" in column.name else column.name
+    if known and known.kind == "empty":
+        name, known = known.name, None
     if known and known.kind != "category":
         return known
     if not known:
         words = {text.strip().lower() for text in column.texts[:12]} - MISSING
         if column.declared == "truth" or (
-            not column.declared and words and words <= {"true", "false"} and len(column.texts) < 12
+            not column.declared and words and words <= _TRUTH_WORDS and len(column.texts) < 12
         ):
-            return Feature(column.name, "truth")
+            return Feature(name, "truth")
         if isinstance(held := interpret(column), Numbers):
-            return Feature(column.name, "date" if held.are_days else "number")
-    labels, codes = categories(column)
-    old = known.labels if known else ()
-    keys, counts = set(map(category_key, old)), np.bincount(codes[codes >= 0], minlength=len(labels))
-    fresh = sorted(
-        (-count, label) for count, label in zip(counts, labels, strict=True) if category_key(label) not in keys
-    )
-    return Feature(column.name, "category", (*old, *(label for _, label in fresh))[:MAX_CATEGORIES])
+            present = held.values[~np.isnan(held.values)]
+            is_tick = 1 < len(present) < len(held.values) and (present == 1).all()  # ones and blanks
+            if len(present) and not is_tick:
+                return Feature(name, "date" if held.are_days else "number")
+    # Spellings stay apart, as they do when the exported rules are evaluated.
+    labels, codes = categories(column, str)
+    old, counts = known.labels if known else (), np.bincount(codes[codes >= 0], minlength=len(labels))
+    fresh = sorted((-count, label) for count, label in zip(counts, labels, strict=True) if count and label not in old)
+    labels = [*old, *(label for _, label in fresh)][:MAX_CATEGORIES]
+    return Feature(known.name if known else name, "category" if labels else "empty", tuple(labels))
 
 
 def as_table(source: Any, names: Sequence[str] = ()) -> Table:
     """An array's columns are called x0, x1 and so on, unless they have names already."""
+    if (
+        len(names) == len(headings := getattr(source, "columns", ()))
+        and all(isinstance(h, Integral) for h in headings)
+        and len(names)
+    ):
+        source = source.to_numpy()
     if isinstance(source, np.ndarray):
         import pandas as pd
 
@@ -100,10 +114,15 @@ class Features:
             name, kind, known = self.features[index]
             column = self._column(table, name)
             if kind == "category":
-                labels, codes = categories(column)
-                numbers = {category_key(label): number for number, label in enumerate(known)}
-                values[:, index] = np.array([*(numbers.get(category_key(x), UNSEEN) for x in labels), np.nan])[codes]
-            else:
+                labels, codes = categories(column, str)
+                loose = {category_key(label): number for number, label in reversed(list(enumerate(known)))}
+                exact = {label: number for number, label in enumerate(known)}
+                numbers = [exact.get(label, loose.get(category_key(label), UNSEEN)) for label in labels]
+                values[:, index] = np.array([*numbers, np.nan])[codes]
+                if 2 * (values[:, index] == UNSEEN).sum() > (codes >= 0).sum() and len(known) < MAX_CATEGORIES:
+                    seen = f"'{labels[numbers.index(UNSEEN)]}'; it has seen {', '.join(known[:5])}"
+                    warnings.warn(f"most values of {name} are new to the model, such as {seen}", stacklevel=2)
+            elif kind != "empty":
                 values[:, index] = {"number": column.numbers, "date": column.days, "truth": column.truths}[kind]()
                 if (huge := abs(values[:, index]) > _LARGEST).any():
                     raise column.fault(int(huge.argmax()), "this number is infinite or too large")

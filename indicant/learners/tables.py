@@ -13,6 +13,7 @@ import numpy as np
 from indicant.backends.protocol import Array
 from indicant.errors import InputError, Place
 from indicant.forms import RuleSet, atom, reentry
+from indicant.learners.distinction.atoms import between, number_text
 from indicant.names import counted
 from indicant.progress import Progress
 from indicant.rewrite import simplify
@@ -61,10 +62,15 @@ class Task(NamedTuple):
     def in_thirds(self) -> Task:
         """With a continuous target cut into classes."""
         values = self.target.numbers()
-        cuts = np.unique([float(f"{cut:.3g}") for cut in np.quantile(values, [1 / 3, 2 / 3])])
-        texts = [f"below {cuts[0]:g}", *(f"{a:g} to {b:g}" for a, b in pairwise(cuts)), f"{cuts[-1]:g} or more"]
+        levels = np.unique(values)
+        firsts = np.unique(np.searchsorted(levels, np.quantile(values, [1 / 3, 2 / 3])).clip(1))
+        cuts = [between(float(levels[i - 1]), float(levels[i])) for i in firsts]
+        ends = list(map(number_text, cuts))
+        texts = [f"below {ends[0]}", *(f"{a} to {b}" for a, b in pairwise(ends)), f"{ends[-1]} or more"]
         target = Column(self.target.name, texts, np.searchsorted(cuts, values, "right"), self.target.fault)
-        return self._replace(target=target, notes=[*self.notes, f"for the rules, {target.name} is cut into thirds"])
+        return self._replace(
+            target=target, notes=[*self.notes, f"for the rules, {target.name} is cut at {' and '.join(ends)}"]
+        )
 
     @property
     def is_continuous(self) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from indicant.storage.table import Table
 _NO_CATEGORY = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null"})
 _NUMBER_LIKE = re.compile(r"[-+−($€£¥₹\s]*[\d.,'’\s]*\d[\d.,]*(?:[eE][-+]?\d+)?[)%$€£¥₹\s]*").fullmatch
 _DATE_LIKE = re.compile(r"\d{1,4}([-/.]) ?\d\d?\1 ?\d{2,4}\b").match
+_WHOLE = re.compile(r"(-?\d+)\.0+").fullmatch
 _FEW_VALUES = 10
 _TOTALS = ("total", "totals", "grand total", "sum", "average", "mean")
 
@@ -34,18 +36,23 @@ class Categories(NamedTuple):
 
 
 def category_key(label: str) -> str:
-    """Words that differ only in case are one category; `A` and `a` are not."""
-    return label.casefold() if len(label) > 2 else label
+    """Words that differ only in case are one category, and so are 1 and 1.0; `A` and `a` are not."""
+    return whole[1] if (whole := _WHOLE(label)) else label.casefold() if len(label) > 2 else label
 
 
-def categories(column: Column) -> Categories:
+def categories(column: Column, key: Callable[[str], str] = category_key) -> Categories:
     """Labels in order of first appearance."""
     column = column.as_text()
+    texts = [text.strip() for text in column.texts]
+    codes = [text for text in texts if text.lower() not in _NO_CATEGORY]
+    is_code = bool(codes) and all(len(text) == 2 and text.isupper() for text in codes)  # then NA is one too
     spelled: dict[str, tuple[int, str]] = {}
     numbers = []
-    for text in map(str.strip, column.texts):
-        is_missing = text.lower() in _NO_CATEGORY
-        numbers.append(-1 if is_missing else spelled.setdefault(category_key(text), (len(spelled), text))[0])
+    for text in texts:
+        is_missing = not text or (
+            text.lower() in _NO_CATEGORY and not column.declared and not (is_code and text == "NA")
+        )
+        numbers.append(-1 if is_missing else spelled.setdefault(key(text), (len(spelled), text))[0])
     return Categories([text for _, text in spelled.values()], np.array(numbers, np.int64)[column.codes])
 
 

@@ -77,6 +77,7 @@ def _from_series(name: str, series: Any) -> Column:
     def fault(row: int, cause: str) -> InputError:
         return InputError(f"column '{name}', row {series.index[row]}: {cause}")
 
+    series = series.dt.total_seconds() if series.dtype.kind == "m" else series
     kind = series.dtype.kind
     if kind in "fb" or (kind in "iu" and not (series.abs() > _EXACT_INTEGERS).any()):
         width = np.float32 if kind == "b" or (kind == "f" and series.dtype.itemsize == 4) else float

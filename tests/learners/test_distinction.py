@@ -175,6 +175,45 @@ def test_learn_and_predict(cli, here):
         assert result.status == 2 and message in result.err
 
 
+SIGNS = np.random.default_rng(0).normal(size=80).round(3)
+
+
+@pytest.mark.parametrize(
+    "taught, asked",
+    [
+        (pd.Categorical(np.where(SIGNS > 0, 10, 20)), np.where(SIGNS > 0, 10.0, 20.0)),
+        (np.where(SIGNS > 0, "yes", "no"), SIGNS > 0),
+        (np.where(SIGNS > 0, "x", ""), None),
+        (np.where(SIGNS > 0, 1, np.nan), None),
+        (np.where(SIGNS > 0, "NA", "EU"), None),
+        (np.where(SIGNS > 0, np.tile(["Red", "red"], 40), "blue"), None),
+        (pd.to_timedelta(SIGNS, "h"), None),
+    ],
+)
+def test_columns_as_people_keep_them(taught, asked):
+    labels = pd.Series(SIGNS > 0, dtype="boolean")
+    model = DistinctionClassifier().fit(pd.DataFrame({"a\n(b)": taught}), labels)
+    frame = pd.DataFrame({"a\n(b)": taught if asked is None else asked})
+    assert model.classes_.dtype == bool and (model.predict(frame) == (SIGNS > 0)).mean() > 0.97
+    fired = evaluate(exported := model.to_ruleset(), frame)[list(exported)].fillna(False).to_numpy(bool)
+    assert np.array_equal(fired, model.rules_.firing(model.rules_.values(frame)))
+
+
+def test_new_categories_warn_and_an_empty_start_decides_nothing():
+    model = DistinctionClassifier().fit(pd.DataFrame({"a": np.where(SIGNS > 0, "up", "down")}), SIGNS > 0)
+    with pytest.warns(UserWarning, match="new to the model"):
+        model.predict(pd.DataFrame({"a": ["high", "low"]}))
+    with warnings.catch_warnings(action="ignore"):
+        model = DistinctionClassifier().partial_fit(pd.DataFrame({"a": [None]}), [True], classes=[False, True])
+    assert (
+        model.partial_fit(pd.DataFrame({"a": SIGNS}), SIGNS > 0).score(pd.DataFrame({"a": SIGNS + 1e-4}), SIGNS > 0)
+        > 0.97
+    )
+    numbered = pd.DataFrame({5: SIGNS, 2: SIGNS[::-1]})
+    model = DistinctionClassifier().fit(numbered, SIGNS > 0)
+    assert np.array_equal(model.rules_.predict(numbered), model.predict(numbered))
+
+
 def test_version_1_opens():
     rules = RuleList.load(Path(__file__).parents[1] / "saved" / "churn-1.model")
     table = pd.read_csv(example_path("churn.csv"))

@@ -73,3 +73,12 @@ def test_the_command_with_core_concepts_and_a_continuous_target(cli, here):
     Path("mine").mkdir()
     here("mine/report.html", "mine")
     assert cli("study", example_path("churn.csv"), "--target", "left", "-o", "mine").status == 2
+
+
+@pytest.mark.parametrize(
+    "outcome", [2000 + INPUTS[:80, 0] + INPUTS[:80, 1] / 5, (INPUTS[:80, 0] > 0.3) * np.exp(INPUTS[:80, 0])]
+)
+def test_continuous_targets_far_from_zero_or_mostly_zero(outcome):
+    found = study({"a": INPUTS[:80, 0], "y": outcome}, "y")
+    holds = found.lattice.context.grades
+    assert len(found.learned.model.classes_) > 1 and holds.any(0).all() and not holds.all(0).any()

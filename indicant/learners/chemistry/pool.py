@@ -111,45 +111,45 @@ class _Pool:
             found += [law] * (not fault and law not in laws)
         return found[:_NEWCOMERS]
 
-    def expand(self, beam: list[WeightedLaw]) -> list[WeightedLaw]:
-        old = [law for law, _, _ in beam]
-        laws = old + self._proposed(old)
-        hits = np.array([self._applies(law) for law in laws], bool).reshape(len(laws), len(self.pairs)).T
-        # A pair that took several steps counts for each law without which the pool would miss it.
-        longer = np.flatnonzero(~hits.any(1))
-        reached = self._chained(old, longer)
-        for column, law in enumerate(laws[: len(old) + _CHAINED_NEWCOMERS]):
-            if law in old:
-                hits[:, column] |= reached & ~self._chained(
-                    [other for other in old if other != law], np.flatnonzero(reached)
-                )
-            else:
-                hits[:, column] |= self._chained([*old, law], longer[~reached[longer]])
-        counts = hits.sum(0)
-        order = sorted(range(len(laws)), key=lambda i: (-counts[i], _size(laws[i])))
-        weights = _weights(hits[:, order].astype(float), self.price)
-        kept = {
-            laws[i]: WeightedLaw(laws[i], float(w), int(counts[i]))
-            for i, w in zip(order, weights, strict=True)
-            if w > _LEAST_WEIGHT
-        }
-        # Several small steps can pass for one large law. Simple laws that fit some pairs get their chance to
-        # undercut it.
-        simple = [
-            law
-            for law, count in zip(laws, counts, strict=True)
-            if count > self.price and law not in kept and _size(law) < max(map(_size, kept), default=(0, 0))
-        ]
-        pool = sorted([*kept, *sorted(simple, key=_size)[:_CHAINED_NEWCOMERS]], key=_size)
-        explained = self._explained(pool, np.ones(len(self.pairs), bool))
-        for law in pool[::-1]:
-            rest = [other for other in pool if other != law]
+    def _hits(self, old: list[Law], new: list[Law]) -> dict[Law, Array]:
+        """The pairs that each law explains. One of several steps counts for each law that the pool needs for it."""
+        hits = {law: self._applies(law).copy() for law in old + new}
+        longer = ~np.any([np.zeros(len(self.pairs), bool), *hits.values()], axis=0)
+        reached = self._chained(old, np.flatnonzero(longer))
+        for law in old:
+            hits[law] |= reached & ~self._chained([other for other in old if other != law], np.flatnonzero(reached))
+        for law in new[:_CHAINED_NEWCOMERS]:
+            hits[law] |= self._chained([*old, law], np.flatnonzero(longer & ~reached))
+        return hits
+
+    def _weighed(self, laws: list[Law], hits: dict[Law, Array]) -> list[WeightedLaw]:
+        table = np.array([hits[law] for law in laws], float).reshape(len(laws), len(self.pairs)).T
+        return list(map(WeightedLaw, laws, _weights(table, self.price).tolist(), table.sum(0).astype(int).tolist()))
+
+    def _needed(self, laws: list[Law]) -> list[Law]:
+        """Without those, the largest first, whose pairs the others explain too."""
+        explained = self._explained(laws, np.ones(len(self.pairs), bool))
+        for law in laws[::-1]:
+            rest = [other for other in laws if other != law]
             still = self._explained(rest, explained)
             if explained.sum() - still.sum() <= self.price:
-                pool, explained = rest, still
+                laws, explained = rest, still
         self.unexplained = np.flatnonzero(~explained).tolist()
-        own = hits[:, [laws.index(law) for law in pool]]
-        return list(map(WeightedLaw, pool, _weights(own.astype(float), self.price).tolist(), own.sum(0).tolist()))
+        return laws
+
+    def expand(self, beam: list[WeightedLaw]) -> list[WeightedLaw]:
+        old = [law for law, _, _ in beam]
+        hits = self._hits(old, self._proposed(old))
+        weighed = self._weighed(sorted(hits, key=lambda law: (-hits[law].sum(), _size(law))), hits)
+        kept = [law for law, weight, _ in weighed if weight > _LEAST_WEIGHT]
+        # Several small steps can pass for one large law, so simpler laws get their chance to undercut it.
+        largest = max(map(_size, kept), default=(0, 0))
+        simpler = [
+            law for law, _, support in weighed if support > self.price and law not in kept and _size(law) < largest
+        ]
+        return self._weighed(
+            self._needed(sorted(kept + sorted(simpler, key=_size)[:_CHAINED_NEWCOMERS], key=_size)), hits
+        )
 
     def _explained(self, laws: list[Law], among: Array) -> Array:
         at_once = np.any([np.zeros_like(among), *map(self._applies, laws)], axis=0) & among

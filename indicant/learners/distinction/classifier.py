@@ -134,7 +134,9 @@ class DistinctionClassifier(ClassifierMixin, TableEstimator):  # type: ignore[mi
     def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
         """Go on learning from more rows. If the first call does not show every class, give it `classes`."""
         if hasattr(self, "engine_"):
-            self.features_ = self.features_.extended(table := self._table(X, reset=False))
+            table = self._table(X, reset=False)
+            if self.preset != "paper":  # whose atoms have a fixed number of inputs
+                self.features_ = self.features_.extended(table)
             labels = checked_labels(y, len(values := self.features_.values(table)))
         else:
             labels = checked_labels(y, len(values := self._learn_values(X)))

@@ -74,7 +74,8 @@ def best_cuts(
                     j -= 1
         for side in range(2):
             running[:] = 0
-            for taken in range(1, used):
+            is_tick = is_category[column] and counts[column] == 1 and filled[start + 1]  # one mark, and blanks
+            for taken in range(1, used + is_tick):
                 slot = start + order[used - taken if side else taken - 1]
                 for k in range(width):
                     running[k] += sums[slot, k]
@@ -86,7 +87,7 @@ def best_cuts(
                     first = max(first, one)
                 gain += min(first, vote_price)  # one vote comes with the rule
                 if is_category[column]:
-                    gain -= value_price * (min(taken, counts[column] - taken) - 1)
+                    gain -= value_price * max(0, min(taken, counts[column] - taken) - 1)
                 along[taken] = gain
                 if gain > gains[column, side]:
                     gains[column, side], cuts[column, side] = gain, taken

@@ -101,9 +101,8 @@ class Window:
             if self._is_category[feature]:
                 inside = sorted(order[cut:] if side else order[:cut])
                 others = [code for code in range(self._counts[feature]) if code not in inside]
-                atom = Membership(
-                    (feature,), tuple(others if len(others) < len(inside) else inside), len(inside) <= len(others)
-                )
+                is_among = len(inside) <= len(others) or not others
+                atom = Membership((feature,), tuple(inside if is_among else others), is_among)
             else:
                 bound = _bound(
                     self.values[rows, feature], self._bins[rows, feature], order[cut], self._is_whole[feature]
