@@ -63,6 +63,7 @@ EXAMPLES = {
     "rewrites": Example(
         "forms before and after, from which to learn laws", ("rewrites.pairs",), "indicant induce rewrites.pairs"
     ),
+    "lake": Example("an agent that explores a frozen lake; it needs Gymnasium", ("lake.py",), "python lake.py"),
     "lending": Example(
         "a lending policy after years of edits, and some applicants",
         ("lending.rules", "applicants.csv"),

@@ -98,11 +98,11 @@ def test_simplify_loads_no_heavy_library():
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_every_example_runs_as_shown(cli, name):
+def test_every_example_runs_as_shown(cli, name, capfd):
     program, *arguments = cli("examples", name).out.split()
     if program == "python":
         runpy.run_path(arguments[0])
-        assert Path(arguments[0]).with_suffix(".png").exists()
+        assert Path(arguments[0]).with_suffix(".png").exists() or "earns 1" in capfd.readouterr().out
     else:
         assert cli(*arguments).status == 0
 
