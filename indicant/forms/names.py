@@ -15,11 +15,15 @@ _is_word = re.compile(WORD).fullmatch
 _starts_as_name = re.compile(r"[^\W\d]").match
 
 
+def backticked(name: str) -> str:
+    return "`" + name.replace("`", "``") + "`"
+
+
 def quote(name: str) -> str:
     """An atom's or a rule's name, as it is written."""
     if _is_word(name) and _starts_as_name(name) and name.lower() not in KEYWORDS:
         return name
-    return "`" + name.replace("`", "``") + "`"
+    return backticked(name)
 
 
 def quote_key(key: str) -> str:

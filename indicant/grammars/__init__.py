@@ -26,3 +26,9 @@ def syntax_error() -> type[Exception]:
     from lark import UnexpectedInput
 
     return UnexpectedInput
+
+
+def error_offset(error: Exception, text: str) -> int:
+    """Where in `text` a syntax error lies. Lark gives an early end the position of the last token."""
+    at_end = getattr(getattr(error, "token", None), "type", "") == "$END"
+    return len(text) if at_end else getattr(error, "pos_in_stream", None) or 0

@@ -66,7 +66,6 @@ def read_path(bundles: Bundles, text: str, place: Place) -> Query | OpenRoute:
     try:
         tree = _parser().parse(text)
     except grammars.syntax_error() as error:
-        at_end = getattr(getattr(error, "token", None), "type", "") == "$END"
-        offset = len(text) if at_end else getattr(error, "pos_in_stream", None) or 0
+        offset = grammars.error_offset(error, text)
         raise NotAPath("expected a path, such as [name] / relation / ^relation", place.at(text, offset)) from None
     return OpenRoute(*map(entity, tree.children)) if tree.data == "open_route" else query(tree, 0)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from indicant.forms.names import backticked
 from indicant.hdc.bundles import Bundles
 
 
@@ -114,5 +115,5 @@ def path_text(bundles: Bundles, query: Query) -> str:
         return f"{operand(query.left)} {query.operator} {operand(query.right)}"
     name = bundles.relations.names[query.role >> 1]
     if not re.fullmatch(r"[\w.:-]+", name) or name.lower() in ("and", "or"):
-        name = "`" + name.replace("`", "``") + "`"
+        name = backticked(name)
     return f"{operand(query.source)} / {'^' * (query.role & 1)}{name}"

@@ -57,8 +57,7 @@ class Workbench:
         try:
             trees = _parser().parse(text).children
         except grammars.syntax_error() as error:
-            at_end = getattr(getattr(error, "token", None), "type", "") == "$END"
-            offset = len(text) if at_end else getattr(error, "pos_in_stream", None) or 0
+            offset = grammars.error_offset(error, text)
             raise InputError("expected vectors, as in color*red + shape*round", place.at(text, offset)) from None
         reader = _Reader(self, text, place)
         values = [Value(reader.vector(tree, 0), _name(tree)) for tree in trees]

@@ -13,7 +13,7 @@ from indicant.forms.form import Form, atom, reentry
 from indicant.forms.formats import Options
 from indicant.forms.formats.expressions import Expressions
 from indicant.forms.formats.text import integer_names
-from indicant.forms.names import QUOTED, STRING, quote, unquote
+from indicant.forms.names import QUOTED, STRING, backticked, quote, unquote
 from indicant.forms.ruleset import Origin, RuleSet
 from indicant.forms.statements import Assumption, Comment, Integers, Rule, Source, Statement
 from indicant.storage.cells import Cell, cell_name, fold_name
@@ -212,4 +212,4 @@ def _name(rule: Rule) -> str:
         or rule.name.startswith(("@", "#", "`"))
         or rule.name != rule.name.strip()
     )
-    return "@" * rule.is_entry + ("`" + rule.name.replace("`", "``") + "`" if special else rule.name)
+    return "@" * rule.is_entry + (backticked(rule.name) if special else rule.name)
