@@ -43,6 +43,8 @@ def peers(contexts, work):
         (50_000, 100, 0.05),
         (100, 1000, 0.1),
         (60, 40, 0.6),
+        (200, 40, 0.4),
+        (500, 24, 0.5),
     ):
         tables[f"{rows:,} × {columns:,}, {density:.0%}"] = generator.random((rows, columns)) < density
     Context(tables["mushroom"]).lattice(), Context(tables["mushroom"]).basis()

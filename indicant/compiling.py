@@ -40,11 +40,18 @@ def lowest_bit(word: Any) -> int:
     return (int(word) & -int(word)).bit_length() - 1
 
 
-@cache
-def _teach_lowest_bit() -> None:
-    from numba.cpython.unsafe.numbers import trailing_zeros
-    from numba.extending import overload
+def bit_count(word: Any) -> int:
+    """The number of a word's set bits; likewise."""
+    return (int(word) % 2**64).bit_count()
 
+
+@cache
+def _teach_instructions() -> None:
+    from numba.cpython.unsafe.numbers import trailing_zeros
+    from numba.extending import intrinsic, overload
+
+    ctpop = intrinsic(lambda _, word: (word(word), lambda _, builder, __, values: builder.ctpop(*values)))
+    overload(bit_count)(lambda word: lambda word: ctpop(word))  # type: ignore[call-arg]
     overload(lowest_bit)(lambda word: lambda word: trailing_zeros(word))  # type: ignore[call-arg]
 
 
@@ -52,7 +59,7 @@ def _teach_lowest_bit() -> None:
 def _compiled_with_helpers(kernel: Callable[..., Any]) -> Callable[..., Any]:
     from numba.extending import register_jitable
 
-    _teach_lowest_bit()
+    _teach_instructions()
     while _helpers:
         register_jitable(_helpers.pop())
     _loaded.add(kernel)

@@ -5,16 +5,16 @@ from __future__ import annotations
 import numpy as np
 
 from indicant.compiling import BUDGET, DONE, WORK, lowest_bit
-from indicant.lattice.bits import Words, below, bit, doubled
+from indicant.lattice.bits import Words, below, bit
 
 SUPPORT, DEPTH, COLUMN = range(3)
 """What is kept of each concept: its weight of objects, and its place in the tree of the search."""
 
 
 def close_by_one(
-    meter: Words, rows: Words, weights: Words, starts: Words, least: int, most: int
-) -> tuple[Words, Words]:
-    """The intents that objects of at least `least` weight share, in lectic order. It stops at `most` + 1.
+    meter: Words, rows: Words, weights: Words, starts: Words, least: int, intents: Words, nodes: Words
+) -> int:
+    """Write the intents that objects of at least `least` weight share, in lectic order, until the arrays are full.
 
     Each column has one bucket of objects, from `starts[column]`. Children are taken from the last column to the first,
     and a child fills only later buckets, so it never overwrites one that is still waiting.
@@ -23,11 +23,11 @@ def close_by_one(
     buckets = np.empty(starts[-1] + len(rows), np.int32)
     buckets[starts[-1] :] = np.arange(len(rows))  # the root's, as column −1
     ends = starts.copy()
-    intents, nodes = np.zeros((256, words), np.int64), np.zeros((256, 3), np.int64)
+    intents[-1] = 0  # the root's parent
     waiting = np.zeros((columns + 1, 3), np.int64)  # a column, its parent, and the end of its bucket
-    waiting[0, 0], waiting[0, 1], waiting[0, 2] = -1, 255, len(buckets)  # an unused row is the empty intent
+    waiting[0, 0], waiting[0, 1], waiting[0, 2] = -1, -1, len(buckets)
     pending, count = min(len(rows), 1), 0
-    while pending and count <= most and meter[WORK] <= meter[BUDGET]:
+    while pending and count < len(nodes) and meter[WORK] <= meter[BUDGET]:
         pending -= 1
         column, parent, end = waiting[pending, 0], waiting[pending, 1], waiting[pending, 2]
         start = starts[column]
@@ -51,8 +51,6 @@ def close_by_one(
         if support < least:
             continue
 
-        if count == len(intents):
-            intents, nodes = doubled(intents), doubled(nodes)
         nodes[count, SUPPORT], nodes[count, COLUMN] = support, column
         nodes[count, DEPTH] = nodes[parent, DEPTH] + 1 if count else 0
         delivered = 0
@@ -82,4 +80,4 @@ def close_by_one(
         count += 1
         meter[WORK] += delivered + words * (end - start)
         meter[DONE] = count
-    return intents[:count], nodes[:count]
+    return count

@@ -12,6 +12,7 @@ from indicant.compiling import run_metered
 from indicant.errors import Undecided
 from indicant.lattice.bits import Truths, Words, pack, unpack
 from indicant.lattice.covers import lower_covers
+from indicant.lattice.dense import in_close, shared_columns, suits, weight_planes
 from indicant.lattice.enumeration import close_by_one
 from indicant.lattice.pseudo_intents import pseudo_intents
 from indicant.progress import Progress
@@ -84,11 +85,25 @@ class Incidence:
             raise TooManyConcepts(f"finding the {stage} takes more work than the limit on concepts allows")
         return result
 
+    def _search(self) -> tuple[Any, ...]:
+        """The quicker kernel, and its arguments."""
+        counts = np.bitwise_count(self._holders[:-1].view(np.uint64)).sum(1, np.int64)
+        if suits(len(self.rows), self.width, int(counts.sum())):
+            return in_close, self._holders, shared_columns(self.rows), weight_planes(self.weights)
+        return close_by_one, self.rows, self.weights, np.append(0, np.cumsum(counts))
+
     def tree(self, least: int, limit: int, progress: Progress | None) -> Tree:
-        starts = np.append(0, np.cumsum(np.bitwise_count(self._holders[:-1].view(np.uint64)).sum(1, np.int64)))
         most = min(limit, max(limit, MAX_CONCEPTS) * _WORDS_A_CONCEPT // self.rows.shape[1], 2**31 - 2)
-        arguments = self.rows, self.weights, starts, least, most
-        intents, nodes = self._run("concepts", close_by_one, *arguments, limit=limit, total=0, progress=progress)
+        search, room = self._search(), min(most, MAX_CONCEPTS, 2 ** min(len(self.rows), self.width)) + 1
+        while True:
+            # Memory that is never written costs nothing, whereas growing the arrays costs as much as the search.
+            intents, nodes = np.empty((room, self.rows.shape[1]), np.int64), np.empty((room, 3), np.int64)
+            count = self._run("concepts", *search, least, intents, nodes, limit=limit, total=0, progress=progress)
+            if count < room or room > most:
+                break
+            room = min(8 * room, most + 1)
+        for array in (intents, nodes):
+            array.resize((count, array.shape[1]), refcheck=False)
         tree = Tree(intents, nodes, least, most)
         if len(tree.nodes) + self.has_empty_concept(least) > most:
             raise TooManyConcepts(f"there are more than {most:,} concepts")

@@ -15,7 +15,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 from indicant import InputError, RuleSet, compiling, evaluate, simplify
 from indicant.forms.drawing.scene import Label
-from indicant.lattice import Context, TooManyConcepts
+from indicant.lattice import Context, TooManyConcepts, incidence
 from indicant.session import Session
 
 tables = arrays(bool, array_shapes(min_dims=2, max_dims=2, min_side=0, max_side=7), fill=st.nothing())
@@ -66,6 +66,22 @@ def test_concepts_covers_and_basis_are_those_of_the_definitions(either_way, tabl
     assert len(basis) == len(pseudo)
     assert {(numbers(i.premise), numbers(i.conclusion)) for i in basis} == {(p, closure[p] - p) for p in pseudo}
     assert all(numbers(basis.closure(map(str, b))) == closure[b] for b in frequent[::7])
+
+
+@pytest.mark.parametrize("shape", [(9, 64), (64, 9), (200, 12), (5, 3)])
+@pytest.mark.parametrize("least", [0, 7])
+def test_both_searches_give_the_same_tree(either_way, monkeypatch, shape, least):
+    generator = np.random.default_rng(0)
+    table = np.repeat(generator.random(shape) < 0.45, generator.integers(1, 6, shape[0]), 0)
+    monkeypatch.setattr(incidence, "MAX_CONCEPTS", 10)  # so that the arrays must grow
+    trees = []
+    for is_dense in (True, False):
+        monkeypatch.setattr(incidence, "suits", lambda *_, is_dense=is_dense: is_dense)
+        trees.append(incidence.Incidence(table).tree(least, 10**6, None))
+    assert np.array_equal(trees[0].intents, trees[1].intents) and np.array_equal(trees[0].nodes, trees[1].nodes)
+    assert trees[0].nodes[:, 0].tolist() == [
+        len(extent(table, np.flatnonzero(columns))) for columns in incidence.Incidence(table).unpacked(trees[0].intents)
+    ]
 
 
 def test_sets_wider_than_a_word(either_way):
