@@ -48,7 +48,7 @@ AGENTS = {
     "no epistemic term": lambda env, seed: ActPCAgent(env, curiosity=0, seed=seed),
     "shuffled epistemic term": Shuffled,
 }
-WORLDS = {"chain": (Chain, 8000, list(AGENTS)), "lake": (lake, 24_000, list(AGENTS)[:2])}
+WORLDS = {"chain": (Chain, 8000, list(AGENTS)), "lake": (lake, 30_000, list(AGENTS)[:2])}
 
 
 def trial(world, kind, seed):

@@ -21,7 +21,9 @@ from indicant.progress import Progress
 
 _HIDDEN, _BATCH, _EVERY, _REFRESH = 64, 32, 4, 10
 _SITUATIONS, _OUTCOMES, _SETTLING = 20_000, 20, 1000
-_RANDOM_SHARE, _TEMPERATURE, _PACE, _WORLD_PACE = 0.02, 0.03, 0.003, 0.01
+# A quicker world model does not settle: its circuits drift apart again on what they know.
+_RANDOM_SHARE, _TEMPERATURE, _PACE, _WORLD_PACE = 0.02, 0.03, 0.003, 0.002
+_GAP = 0.5
 
 
 class Transition(NamedTuple):
@@ -52,6 +54,9 @@ class _Values:
         ahead = np.maximum(self.target.forward(batch.following), floors)
         targets = np.full_like(ahead, np.nan)
         targets[rows, batch.action] = rewards + self.discount * ahead[rows, best] * batch.goes_on
+        # Advantage learning (Baird) widens the gaps between actions, which far from a reward are below the error.
+        here = self.target.forward(batch.seen)
+        targets[rows, batch.action] -= _GAP * (here.max(1) - here[rows, batch.action])
         self.learner.step(Batch(batch.seen, targets))
 
 

@@ -27,7 +27,7 @@ def test_only_curiosity_opens_the_lock():
 
 def test_what_has_been_tried_is_no_surprise():
     agent = ActPCAgent(Lock())
-    agent.learn(600)
+    agent.learn(1500)
     first, *_, unreached = agent.surprise(np.eye(10, dtype=np.float32))
     assert first.max() < 0.1 and unreached.min() > 0.5
 
