@@ -64,6 +64,12 @@ EXAMPLES = {
         "forms before and after, from which to learn laws", ("rewrites.pairs",), "indicant induce rewrites.pairs"
     ),
     "lake": Example("an agent that explores a frozen lake; it needs Gymnasium", ("lake.py",), "python lake.py"),
+    "sequences": Example(
+        "a small transformer that remembers what it is told once", ("sequences.py",), "python sequences.py"
+    ),
+    "hybrid": Example(
+        "a transformer and learned laws, which together give the next form", ("hybrid.py",), "python hybrid.py"
+    ),
     "lending": Example(
         "a lending policy after years of edits, and some applicants",
         ("lending.rules", "applicants.csv"),

@@ -25,12 +25,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from indicant.devices import one_thread
 from indicant.errors import InputError
 from indicant.hdc import kernels
 from indicant.hdc.kernels import Indices, Words
 from indicant.hdc.likeness import Likeness
 from indicant.hdc.packing import Codebook, pack, unpack
-from indicant.hdc.space import Space, one_thread
+from indicant.hdc.space import Space
 from indicant.names import Lexicon
 from indicant.progress import Progress
 

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from indicant.errors import InputError
 from indicant.hdc.packing import Codebook, pack, unpack
 from indicant.hdc.space import FALSE_MATCH_RATE, Hypervector, Space
+from indicant.hopfield import settle
 
 _NAMES_AT_ONCE = 4096
 _MAX_BLENDED = 256
@@ -120,14 +121,12 @@ class ItemMemory:
             state = Hypervector(self.space, np.where(known, state.components, state.corrupted(1).components))
         if self.clean_up(state) is None:
             return None
-        for _ in range(steps):
-            scores = self.similarities(state)
-            heavy = np.argsort(-scores, kind="stable")[:_MAX_BLENDED]
-            weights = np.exp(beta * (scores[heavy] - scores.max()))
-            state, previous = self.space.from_phasors(weights @ self.vectors(heavy).phasors()), state
-            if state == previous:
-                break
-        return state
+
+        def blend(shares: NDArray[Any]) -> Hypervector:
+            heavy = np.argsort(-shares, kind="stable")[:_MAX_BLENDED]
+            return self.space.from_phasors(shares[heavy] @ self.vectors(heavy).phasors())
+
+        return settle(state, self.similarities, blend, beta, steps)[0]
 
     def _single(self, query: Hypervector) -> Hypervector:
         if (query := self.space.vector(query)).components.ndim != 1:

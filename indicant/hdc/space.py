@@ -7,8 +7,7 @@ tensor loses its modulus when it is copied and leaves the range under `*` and `+
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from math import floor, sqrt
@@ -144,19 +143,6 @@ class Space:
     def chance_distance(self) -> float:
         """The mean distance of unrelated vectors. Similarity is 1 − distance / this."""
         return self.dim * self.modulus / 4
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """For many small batches. torch's threads spin between them, and on a busy machine that is many times slower."""
-    import torch
-
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
 
 
 class Hypervector:

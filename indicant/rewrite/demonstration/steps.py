@@ -105,11 +105,16 @@ def _rebuilt(form: Form, path: Path, space: Form) -> list[Form]:
     return spaces[::-1]
 
 
+def with_space(form: Form, path: Path, space: Form) -> Form:
+    """The form with another space at the end of a path."""
+    return _rebuilt(form, path, space)[0]
+
+
 def make_step(form: Form, law: Law, binding: Mapping[Form, Form], forward: bool, path: Path) -> Step:
     old, new = (
         substitute(side, dict(binding)) for side in ((law.left, law.right) if forward else (law.right, law.left))
     )
-    return Step(law, forward, binding, path, form, _rebuilt(form, path, without(space_at(form, path), old) | new)[0])
+    return Step(law, forward, binding, path, form, with_space(form, path, without(space_at(form, path), old) | new))
 
 
 def spaces(form: Form) -> Iterator[tuple[Path, Form]]:
