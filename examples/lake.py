@@ -1,4 +1,4 @@
-"""An ActPC agent learns to cross a frozen lake. It needs Gymnasium: pip install 'indicant[agent]'."""
+"""An ActPC agent learns to cross a frozen lake. It needs Gymnasium: pip install gymnasium."""
 
 import gymnasium
 

@@ -13,6 +13,7 @@ import click
 from indicant import __version__
 from indicant.cli.console import Exit
 from indicant.errors import InputError, Undecided
+from indicant.parallel import RARE_COLLECTION
 
 COMMANDS = (
     "simplify",
@@ -58,8 +59,7 @@ def app(context: click.Context) -> None:
 
 
 def main() -> None:
-    # Forms hold no cycles, and the collector's default pace costs a third of the time on large files.
-    gc.set_threshold(200_000, 50, 50)
+    gc.set_threshold(*RARE_COLLECTION)
     warnings.formatwarning = lambda message, *place, **more: f"warning: {message}\n"
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -6,8 +6,10 @@ import sys
 
 import click
 
-from indicant.cli.console import Exit, counted, json_option, print_json, progress, say
+from indicant.cli.console import Exit, json_option, print_json, progress, say
 from indicant.cli.memories import Opener, opens_memory
+from indicant.cli.workers import spreads_work
+from indicant.names import counted
 from indicant.storage.files import STANDARD_STREAM, display_name, read_text
 
 
@@ -17,9 +19,10 @@ from indicant.storage.files import STANDARD_STREAM, display_name, read_text
 @click.option("--batch", type=click.Path(allow_dash=True), help="A question a line; what follows a tab is ignored.")
 @click.option("--explain", is_flag=True, help="Show what each hop kept and dropped.")
 @opens_memory
+@spreads_work
 @json_option
 def command(
-    facts: str, words: tuple[str, ...], batch: str | None, explain: bool, open_memory: Opener, as_json: bool
+    facts: str, words: tuple[str, ...], batch: str | None, explain: bool, open_memory: Opener, jobs: int, as_json: bool
 ) -> int:
     """Answer a question from facts.
 
@@ -39,7 +42,9 @@ def command(
     questions = asked if batch else {0: " ".join(words)}
     memory, unanswered, unreadable = open_memory(facts), 0, 0
     with progress("questions") as report:
-        for done, (line, reply) in enumerate(zip(questions, memory.ask_all(questions.values(), explain), strict=True)):
+        for done, (line, reply) in enumerate(
+            zip(questions, memory.ask_all(questions.values(), explain, jobs), strict=True)
+        ):
             is_bad = reply.error is not None and not isinstance(reply.error, NotUnderstood)
             unanswered, unreadable = unanswered + (not reply), unreadable + is_bad
             if as_json:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import click
 
-from indicant.cli.console import Exit, counted, json_option, print_json, progress, say
+from indicant.cli.console import Exit, json_option, print_json, progress, say
 from indicant.cli.reading import Reader, reads_rules
+from indicant.names import counted
 from indicant.rewrite import check
 from indicant.rewrite.findings import CODES, NOTES, UNDECIDED
 

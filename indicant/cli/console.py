@@ -6,14 +6,13 @@ import json
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from decimal import Decimal
 from enum import IntEnum
-from typing import Any
+from typing import Any, ClassVar
 
 import click
 
-from indicant.names import counted as counted
 from indicant.progress import Progress
 
 _QUIET_SECONDS = 0.5
@@ -52,32 +51,44 @@ def some(names: Sequence[str], limit: int = 8) -> str:
     return ", ".join(names[:limit]) + (f" and {len(names) - limit:,} more" if len(names) > limit else "")
 
 
-@contextmanager
-def progress(label: str) -> Iterator[Progress | None]:
-    """A callback that shows a bar on a terminal, once the work has proved to be long."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    due = time.monotonic() + _QUIET_SECONDS
-    bar: Any = None
+class _Bar:
+    """A progress callback that shows a bar once the work has proved to be long."""
 
-    def update(stage: str, done: int, total: int) -> None:
-        nonlocal bar, due
-        if total and time.monotonic() < due:
+    shown: ClassVar[Any] = None
+
+    def __init__(self, label: str) -> None:
+        self.label, self.due = label, time.monotonic() + _QUIET_SECONDS
+
+    def __call__(self, stage: str, done: int, total: int) -> None:
+        if total and time.monotonic() < self.due:
             return
-        due = time.monotonic() + 0.1
-        if bar is None:
+        self.due = time.monotonic() + 0.1
+        if (bar := _Bar.shown) is None:
             import rich.progress
             from rich.console import Console
             from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
 
             columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
-            bar = stack.enter_context(
-                rich.progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+            bar = _Bar.shown = rich.progress.Progress(
+                *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
             )
-            bar.add_task(label, total=None)
+            bar.add_task(self.label, total=None)
+            bar.start()
         bar.tasks[0].total = total or None
-        bar.update(bar.task_ids[0], description=f"{label}: {stage}", completed=done)
+        bar.update(bar.task_ids[0], description=f"{self.label}: {stage}", completed=done)
 
-    with ExitStack() as stack:
-        yield update
+
+def clear_progress() -> None:
+    """Take any bar off the terminal, to make way for a result. The next report brings it back."""
+    if _Bar.shown is not None:
+        _Bar.shown.stop()
+        _Bar.shown = None
+
+
+@contextmanager
+def progress(label: str) -> Iterator[Progress | None]:
+    """A callback for long work, if there is a terminal to show it on."""
+    try:
+        yield _Bar(label) if sys.stderr.isatty() else None
+    finally:
+        clear_progress()

@@ -6,9 +6,10 @@ from collections import Counter
 
 import click
 
-from indicant.cli.console import Exit, counted, json_option, print_json, say
+from indicant.cli.console import Exit, json_option, print_json, say
 from indicant.cli.reading import Reader, reads_rules
 from indicant.forms import formats
+from indicant.names import counted
 from indicant.rewrite import compare
 
 

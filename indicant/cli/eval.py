@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import os
 import re
 
 import click
 
-from indicant.cli.console import counted, json_option, print_json, progress, say, some
+from indicant.cli.console import json_option, print_json, progress, say, some
 from indicant.cli.reading import Reader, reads_rules
-from indicant.errors import InputError, Place
-from indicant.storage.files import STANDARD_STREAM
+from indicant.names import counted
+from indicant.storage.files import STANDARD_STREAM, refuse_to_replace
 
 
 @click.command("eval")
@@ -28,10 +27,7 @@ def command(file: str, table: str, output: str, table_sheet: str | None, read: R
     from indicant.rewrite.tables import evaluate_table
     from indicant.storage.annotated import write_annotated
 
-    if output != STANDARD_STREAM and os.path.realpath(output) in map(os.path.realpath, (file, table)):
-        raise InputError(
-            "the output would replace an input, whose titles, formulas and other sheets it lacks", Place(output)
-        )
+    refuse_to_replace([file, table], [output])
     rules = read(file)
     with progress(table) as report:
         sheet = table_sheet or (None if rules.origin.format == "xlsx" else read.options.sheet)

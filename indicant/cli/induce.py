@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import click
 
-from indicant.cli.console import Exit, counted, json_option, print_json, progress, say
+from indicant.cli.console import Exit, json_option, print_json, progress, say
+from indicant.names import counted
 from indicant.storage.files import STANDARD_STREAM, refuse_to_replace, write_whole
 
 

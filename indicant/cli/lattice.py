@@ -8,7 +8,8 @@ from typing import Any
 
 import click
 
-from indicant.cli.console import counted, json_option, print_json, progress, say
+from indicant.cli.console import json_option, print_json, progress, say
+from indicant.names import counted
 from indicant.session.commands import with_options
 from indicant.session.lattices import CONTEXT_OPTIONS, SUPPORT_OPTION, read_context
 from indicant.storage.files import refuse_to_replace

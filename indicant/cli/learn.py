@@ -7,12 +7,14 @@ from typing import Any
 import click
 
 from indicant.cli.console import json_option, print_json, progress, say
+from indicant.cli.workers import spreads_work
 from indicant.session.commands import with_options
 from indicant.session.learning import OPTIONS, is_neo, run_learn, run_neo
 
 
 @click.command("learn")
 @with_options(OPTIONS)
+@spreads_work
 @json_option
 def command(as_json: bool, **options: Any) -> None:
     """Learn readable rules that predict a column.
@@ -28,7 +30,8 @@ def command(as_json: bool, **options: Any) -> None:
     with progress(options["table"]) as report:
         learned = run_learn(progress=report, **options)
     if as_json:
-        print_json({**learned.model.rules_.to_json(), "accuracy": learned.accuracy, "held_out_rows": learned.held_out})
+        tested = {"accuracy": learned.accuracy, "accuracies": learned.accuracies, "held_out_rows": learned.held_out}
+        print_json({**learned.model.rules_.to_json(), **tested})
     else:
         print(learned.model.rules_)
     say(str(learned))

@@ -7,7 +7,8 @@ import io
 
 import click
 
-from indicant.cli.console import counted, json_option, print_json, say
+from indicant.cli.console import json_option, print_json, say
+from indicant.names import counted
 from indicant.storage.cells import as_text
 from indicant.storage.files import STANDARD_STREAM, refuse_to_replace, write_whole
 

@@ -6,9 +6,10 @@ import os
 
 import click
 
-from indicant.cli.console import counted, json_option, print_json, say
+from indicant.cli.console import json_option, print_json, say
 from indicant.cli.memories import Opener, opens_memory
 from indicant.errors import InputError, Place
+from indicant.names import counted
 from indicant.storage.archive import is_archive
 from indicant.storage.files import read_bytes
 

@@ -7,9 +7,10 @@ from typing import Any
 
 import click
 
-from indicant.cli.console import counted, json_option, print_json, progress, say
+from indicant.cli.console import json_option, print_json, progress, say
 from indicant.errors import InputError, Place
 from indicant.forms import RuleSet
+from indicant.names import counted
 from indicant.session.commands import with_options
 from indicant.session.learning import TASK_OPTIONS
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache, partial
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,6 +23,7 @@ from indicant.hdc.queries import Hop, OpenRoute, Query, Recall, Topic
 from indicant.hdc.replies import Reply, reply_to
 from indicant.hdc.space import Space
 from indicant.names import Lexicon, loosely, run_together
+from indicant.parallel import shares, spread
 from indicant.progress import Progress
 from indicant.storage import archive
 from indicant.storage.files import StrPath, display_name, read_bytes, read_text, unzipped, write_whole
@@ -31,7 +34,7 @@ if TYPE_CHECKING:
 
 KIND, VERSION = "fact memory", 1
 MAX_QUESTION_LENGTH = 20_000
-_CHUNK = 4096
+_CHUNK, _QUESTIONS_A_SHARE = 4096, 1000
 _ABSENT = ("None", "nan", "<NA>", "NaT")
 
 
@@ -273,8 +276,16 @@ class FactMemory:
         """
         return reply_to(Recall(self._bundles), question, self._understood(question, place), explain)
 
-    def ask_all(self, questions: Iterable[str], explain: bool = False) -> Iterator[Reply]:
+    def ask_all(self, questions: Iterable[str], explain: bool = False, jobs: int = 1) -> Iterator[Reply]:
         """A reply to each question, with `error` set where `ask` would raise. No bundle is read twice for a role."""
+        if jobs == 1:
+            return self._replies(questions, explain)
+        parts = shares(list(questions), jobs, least=_QUESTIONS_A_SHARE, each=2)
+        if len(parts) < 2:
+            return self._replies(chain(*parts), explain)
+        return chain.from_iterable(spread(partial(_replies_from, self.to_bytes(), explain), parts, jobs))
+
+    def _replies(self, questions: Iterable[str], explain: bool) -> Iterator[Reply]:
         recall = Recall(self._bundles)
         for question in questions:
             if recall.revision != self._bundles.revision:
@@ -313,3 +324,10 @@ class FactMemory:
             if isinstance(error, NotUnderstood) and re.search(r"\]\s*/|^\W*\[[^]]*$", text):
                 raise not_a_path from None
             raise
+
+
+_opened = lru_cache(maxsize=1)(FactMemory.from_bytes)  # a worker keeps its codebooks from one share to the next
+
+
+def _replies_from(saved: bytes, explain: bool, questions: Sequence[str]) -> list[Reply]:
+    return list(_opened(saved).ask_all(questions, explain))

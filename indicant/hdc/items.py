@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +12,9 @@ from indicant.errors import InputError
 from indicant.hdc.packing import Codebook, pack, unpack
 from indicant.hdc.space import FALSE_MATCH_RATE, Hypervector, Space
 from indicant.hopfield import settle
+
+if TYPE_CHECKING:
+    from indicant.hdc.products import Products
 
 _NAMES_AT_ONCE = 4096
 _MAX_BLENDED = 256
@@ -45,6 +48,7 @@ class ItemMemory:
         self.names: list[str] = []
         self._positions: dict[str, int] = {}
         self._codebook = Codebook.of(space, pack(space.stack([])))
+        self._products: Products | None = None
         self.add(items)
 
     def add(self, items: Iterable[str] | Mapping[str, Hypervector]) -> None:
@@ -99,10 +103,21 @@ class ItemMemory:
         """The most similar item, or None if chance explains it."""
         return self.clean_up_all(self._single(query))[0]
 
-    def clean_up_all(self, queries: Hypervector | Iterable[Hypervector]) -> list[Match | None]:
+    def clean_up_all(
+        self, queries: Hypervector | Iterable[Hypervector], device: str | None = None
+    ) -> list[Match | None]:
+        """With a torch `device`, such as "cuda", the search is a matrix product there. The result is the same."""
         rows = pack(self.space.vector(queries) if isinstance(queries, Hypervector) else self.space.stack(queries))
         found: list[Match | None] = [None] * len(rows)
-        for query, item, distance in self._codebook.above(rows, self.threshold, best_only=True).tolist():
+        if device is None:
+            hits = self._codebook.above(rows, self.threshold, best_only=True)
+        else:
+            from indicant.hdc.products import Products
+
+            if self._products is None or not self._products.are_of(self._codebook, device):
+                self._products = Products(self._codebook, device)
+            hits = self._products.best_above(rows, self.threshold)
+        for query, item, distance in hits.tolist():
             found[query] = self._match(item, distance)
         return found
 

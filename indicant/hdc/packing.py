@@ -6,6 +6,7 @@ circular distance. At modulus 4 that is Gray's code. Above 16 a byte is smaller,
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,13 +21,18 @@ _MAX_CODED_MODULUS = 16
 _CHUNK = 1024
 
 
+def johnson_code(components: Any, modulus: int) -> Iterator[Any]:
+    """Each bit of the code in turn, for an array or a tensor."""
+    return ((components > bit) & (components <= bit + modulus // 2) for bit in range(modulus // 2))
+
+
 def pack(vectors: Hypervector) -> Words:
     """One row of words for each vector."""
     space = vectors.space
-    values, half = vectors.components.reshape(-1, space.dim), space.modulus // 2
+    values = vectors.components.reshape(-1, space.dim)
     is_coded = space.modulus <= _MAX_CODED_MODULUS
     if is_coded:
-        values = np.hstack([np.packbits((values > bit) & (values <= bit + half), axis=1) for bit in range(half)])
+        values = np.hstack([np.packbits(bits, axis=1) for bits in johnson_code(values, space.modulus)])
     rows = np.zeros((len(values), values.shape[1] + -values.shape[1] % 8), np.uint8)
     rows[:, : values.shape[1]] = values
     return rows.view(np.uint64) if is_coded else rows
@@ -74,9 +80,13 @@ class Codebook:
         distances = kernels.distances(self.tiles, queries, self.space.modulus)[:, : self.count]
         return 1 - distances / self.space.chance_distance
 
+    def limit(self, similarity: float) -> int:
+        """The greatest distance that has this similarity."""
+        return int(np.floor((1 - similarity) * self.space.chance_distance))
+
     def above(self, queries: Words, similarity: float, best_only: bool = False) -> Indices:
         """Rows of (query, item, distance) where the similarity is reached; with `best_only`, a query's last is best."""
-        limit = int(np.floor((1 - similarity) * self.space.chance_distance))
+        limit = self.limit(similarity)
         # In chunks, which keeps the queries in the cache and lets Ctrl-C through.
         parts = []
         for start in range(0, max(len(queries), 1), _CHUNK):

@@ -74,7 +74,7 @@ class ActPCAgent:
         try:
             from gymnasium import spaces
         except ImportError:
-            raise InputError("the agent needs Gymnasium: pip install 'indicant[agent]'") from None
+            raise InputError("the agent needs Gymnasium: pip install gymnasium") from None
         if not isinstance(env.action_space, spaces.Discrete):
             raise InputError(f"the agent needs discrete actions, not {env.action_space}")
         self.env, self.curiosity, self.generator = env, curiosity, np.random.default_rng(seed)

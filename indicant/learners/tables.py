@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -15,6 +16,7 @@ from indicant.errors import InputError, Place
 from indicant.forms import RuleSet, atom, reentry
 from indicant.learners.distinction.atoms import between, number_text
 from indicant.names import counted
+from indicant.parallel import spread
 from indicant.progress import Progress
 from indicant.rewrite import simplify
 from indicant.storage.cells import fold_name
@@ -106,16 +108,24 @@ class Learned(NamedTuple):
     model: DistinctionClassifier
     """Fitted on all the rows."""
     task: Task
-    accuracy: float | None
-    """Of a model of the same settings that was fitted without the held-out rows."""
+    accuracies: list[float]
+    """For each seed, that of a model of the same settings which was fitted without the held-out rows."""
     held_out: int
     notes: list[str]
+
+    @property
+    def accuracy(self) -> float | None:
+        return float(np.mean(self.accuracies)) if self.accuracies else None
 
     def __str__(self) -> str:
         rules, labels = self.model.rules_, self.task.labels
         size = f"{counted(len(rules), 'rule')} with {counted(rules.conditions, 'condition')}, from {len(labels):,} rows"
         commonest = np.unique(labels, return_counts=True)[1].max() / len(labels)
         tested = f"held-out accuracy {self.accuracy or 0:.1%} on {self.held_out:,} rows"
+        if len(self.accuracies) > 1:
+            tested += (
+                f" (mean of {len(self.accuracies)} seeds, {min(self.accuracies):.1%} to {max(self.accuracies):.1%})"
+            )
         tested += f"; the commonest class has {commonest:.1%}"
         return "\n".join([*self.notes, f"{size}; {'no rows were held out' if self.accuracy is None else tested}"])
 
@@ -129,25 +139,45 @@ def held_out_rows(labels: Array, share: float = HELD_OUT, seed: int = 0) -> Arra
     return is_held
 
 
-def learn(
-    task: Task, held_out: float = HELD_OUT, seed: int = 0, progress: Progress | None = None, **settings: Any
-) -> Learned:
-    """Measure accuracy on a stratified share of the rows, then fit on them all."""
+def _fitted(
+    task: Task, settings: dict[str, Any], progress: Progress | None, split: tuple[int, Array]
+) -> tuple[DistinctionClassifier, float, list[str]]:
+    """A model fitted without the held-out rows, its accuracy on them, and its warnings."""
     from indicant.learners import DistinctionClassifier
 
-    labels = task.labels
-    is_held = held_out_rows(labels, held_out, seed)
-    model, accuracy = DistinctionClassifier(random_state=seed, **settings), None
+    (seed, is_held), labels = split, task.labels
+    model = DistinctionClassifier(random_state=seed, **settings)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
-        if is_held.any():
-            model.fit(task.features.taking(np.flatnonzero(~is_held)), labels[~is_held], progress)
-            accuracy = float((model.predict(task.features) == labels)[is_held].mean())
-            caught.clear()
-        model.fit(task.features, labels, progress)
+        rows = task.features.taking(np.flatnonzero(~is_held)) if is_held.any() else task.features
+        model.fit(rows, labels[~is_held], progress)
+        accuracy = float((model.predict(task.features) == labels)[is_held].mean()) if is_held.any() else np.nan
+    return model, accuracy, list(dict.fromkeys(str(warning.message) for warning in caught))
+
+
+def learn(
+    task: Task,
+    held_out: float = HELD_OUT,
+    seed: int = 0,
+    progress: Progress | None = None,
+    *,
+    seeds: int = 1,
+    jobs: int = 1,
+    **settings: Any,
+) -> Learned:
+    """Fit on all the rows; and measure accuracy on a stratified share of them, once for each of so many seeds."""
+    labels = task.labels
+    splits = [(each % 2**32, held_out_rows(labels, held_out, each)) for each in range(seed, seed + seeds)]
+    splits = [(seed, np.zeros(len(labels), bool)), *(split for split in splits if split[1].any())]
+    fits = spread(partial(_fitted, task, settings, progress if jobs == 1 else None), splits, jobs)
+    model, _, notes = next(fits)
+    accuracies: list[float] = []
+    for _, accuracy, _ in fits:
+        accuracies.append(accuracy)
+        if progress and jobs != 1:
+            progress("seeds", len(accuracies), seeds)
     model.rules_ = replace(model.rules_, target=task.target.name)
-    notes = [*task.notes, *dict.fromkeys(str(warning.message) for warning in caught)]
-    return Learned(model, task, accuracy, int(is_held.sum()), notes)
+    return Learned(model, task, accuracies, int(splits[-1][1].sum()), [*task.notes, *notes])
 
 
 def learn_by_neo(task: Task, backend: str, seed: int, progress: Progress | None = None) -> tuple[RuleSet, float]:

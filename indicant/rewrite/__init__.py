@@ -1,5 +1,6 @@
 """Rewriting: laws, minimising, sharing and proof."""
 
+from indicant.rewrite.batch import FileReport, simplify_files, targets_in
 from indicant.rewrite.engine import normalise
 from indicant.rewrite.equivalence import compare, counterexample, equivalent
 from indicant.rewrite.findings import Finding, check
@@ -7,6 +8,7 @@ from indicant.rewrite.laws import Law, built_in_laws, parse_laws, read_laws
 from indicant.rewrite.simplification import Simplification, simplify, simplify_rules
 
 __all__ = [
+    "FileReport",
     "Finding",
     "Law",
     "Simplification",
@@ -19,5 +21,7 @@ __all__ = [
     "parse_laws",
     "read_laws",
     "simplify",
+    "simplify_files",
     "simplify_rules",
+    "targets_in",
 ]

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
+from typing import NamedTuple
 
 from indicant.forms.form import CROSS, MARK, Form, conjunction, walk
 from indicant.forms.parsing import read
@@ -11,6 +13,7 @@ from indicant.forms.printing import to_text
 from indicant.forms.registry import cycles
 from indicant.forms.ruleset import RuleSet
 from indicant.forms.statements import Rule, Size
+from indicant.parallel import shares, spread
 from indicant.progress import Progress
 from indicant.rewrite.engine import normalise
 from indicant.rewrite.facts import Assumptions, definitions_below
@@ -19,6 +22,7 @@ from indicant.rewrite.minimise import minimise
 from indicant.rewrite.proof import Claim, check_claims
 
 _MAX_ASSUMED_LITERALS = 200
+_LITERALS_WORTH_SPREADING = 2000
 
 
 @dataclass
@@ -28,12 +32,13 @@ class Reducer:
     effort: str
     laws: Sequence[Law] | None = None
     progress: Progress | None = None
+    jobs: int = 1
     proofs: dict[Form, str] = field(default_factory=dict)
     notes: dict[Form, str] = field(default_factory=dict)
     """Why a rule may not be as small as it could be."""
     held_back: set[Form] = field(default_factory=set)
     """The rules that stay as they are, because their smaller form was not proved or would break a cycle."""
-    _finished: set[tuple[object, ...]] = field(default_factory=set, init=False)
+    _finished: set[_Task] = field(default_factory=set, init=False)
 
     def reduce(self, rules: RuleSet) -> RuleSet:
         """Sweep until nothing changes, so that a second run has nothing left to do."""
@@ -45,24 +50,26 @@ class Reducer:
         assumptions = Assumptions([assumption.form for assumption in rules.assumptions])
         # In a circuit, sharing has already looked through the wires, and further than this would.
         abbreviations = {} if rules.is_circuit else rules.registry.abbreviations
-        changes: dict[Form, Form] = {}
-        done, total = 0, rules.literals
+        tasks = []
         for rule in rules.rules:
-            if self.progress:
-                self.progress("simplifying", done, total)
-                done += rule.size.literals
             facts = definitions_below(rule.form, abbreviations, assumptions) if abbreviations else []
             facts += assumptions.bearing_on([rule.form, *facts], _MAX_ASSUMED_LITERALS)
-            task = rule.head, rule.form, rule.size, *facts
-            if task in self._finished or (form := self._smaller(rule, facts, rules.integers)) is None:
+            task = _Task(rule.head, rule.form, rule.size, rule.care, tuple(facts))
+            if task not in self._finished and (facts or self.laws is not None or not _is_plainly_minimal(rule)):
+                tasks.append(task)
+        changes: dict[Form, Form] = {}
+        done, total = 0, sum(task.size.literals for task in tasks)
+        for task, (form, proof, note) in zip(tasks, self._outcomes(tasks, rules.integers), strict=True):
+            if note:
+                self.notes[task.head] = note
+            if form is None:
                 self._finished.update([task] * bool(abbreviations))
-                continue
-            care = conjunction([rule.care, *facts]) if facts else rule.care
-            (verdict,) = check_claims([Claim(rule.form, form, care)], rules.integers)
-            if verdict.holds:
-                changes[rule.head], self.proofs[rule.head] = form, verdict.method
+            elif proof:
+                changes[task.head], self.proofs[task.head] = form, proof
             else:
-                self._hold_back(rule.head, "a smaller form was found but not proved")
+                self._hold_back(task.head, "a smaller form was found but not proved")
+            if self.progress:
+                self.progress("simplifying", done := done + task.size.literals, total)
         if not changes:
             return rules
         result = _with_forms(rules, changes)
@@ -79,30 +86,68 @@ class Reducer:
         self.held_back.add(head)
         self.notes[head] = why
 
-    def _smaller(self, rule: Rule, facts: list[Form], integers: Container[str]) -> Form | None:
-        """Pass over a rule until it stops shrinking. None if it ends up no smaller than it was written."""
-        if not facts and rule.care is MARK and self.laws is None and _is_plainly_minimal(rule):
-            return None
+    def _outcomes(self, tasks: list[_Task], integers: frozenset[str]) -> Iterator[_Outcome]:
+        method = _Method(self.effort, self.laws, integers)
+        if self.jobs == 1 or len(tasks) < 2 or sum(task.size.literals for task in tasks) < _LITERALS_WORTH_SPREADING:
+            return map(method.outcome, tasks)
+        return chain.from_iterable(spread(method.outcomes, shares(tasks, self.jobs, least=1, each=16), self.jobs))
+
+
+class _Task(NamedTuple):
+    head: Form
+    form: Form
+    size: Size
+    """As it was written."""
+    care: Form
+    facts: tuple[Form, ...]
+
+
+class _Outcome(NamedTuple):
+    form: Form | None
+    """None if the rule ends up no smaller than it was written."""
+    proof: str | None
+    note: str
+
+
+class _Method(NamedTuple):
+    """All that a worker needs to reduce a rule."""
+
+    effort: str
+    laws: Sequence[Law] | None
+    integers: frozenset[str]
+
+    def outcomes(self, tasks: Sequence[_Task]) -> list[_Outcome]:
+        return list(map(self.outcome, tasks))
+
+    def outcome(self, task: _Task) -> _Outcome:
+        form, note = self._smaller(task)
+        if form is None:
+            return _Outcome(None, None, note)
+        care = conjunction([task.care, *task.facts]) if task.facts else task.care
+        (verdict,) = check_claims([Claim(task.form, form, care)], self.integers)
+        return _Outcome(form, verdict.method if verdict.holds else None, note)
+
+    def _smaller(self, rule: _Task) -> tuple[Form | None, str]:
+        """Pass over a rule until it stops shrinking."""
+        facts = list(rule.facts)
         form, size = rule.form, Size.of(rule.form)
         if rule.size.literals == size.literals:
             size = max(size, rule.size)
         # A file holds no care set, so the last pass does without it, as a second run would.
         for known in [[rule.care, *facts], facts] if rule.care is not MARK else [facts]:
             while True:
-                candidate, note = self._pass(form, known, integers)
+                candidate, note = self._pass(form, known)
                 if Size.of(candidate) >= size:
                     break
                 form, size = candidate, Size.of(candidate)
                 if not known and self.laws is None and _is_read_once(form):
                     break
-        if note:
-            self.notes[rule.head] = note
-        return form if size < rule.size else None
+        return form if size < rule.size else None, note
 
-    def _pass(self, form: Form, facts: list[Form], integers: Container[str]) -> tuple[Form, str]:
+    def _pass(self, form: Form, facts: list[Form]) -> tuple[Form, str]:
         note = ""
         if self.effort != "fast":
-            form, limited = minimise(form, facts, integers, self.effort)
+            form, limited = minimise(form, facts, self.integers, self.effort)
             note = "the budget ran out" if limited else ""
         # The minimiser subsumes the built-in laws wherever it finishes.
         if self.effort == "fast" or self.laws is not None or note:
@@ -130,6 +175,8 @@ def _is_read_once(form: Form) -> bool:
 
 
 def _is_plainly_minimal(rule: Rule) -> bool:
+    if rule.care is not MARK:
+        return False
     if rule.source is None or not rule.is_as_written:
         return _is_read_once(rule.form)
     leaves, clutter = rule.source.written.leaves, rule.source.written.clutter

@@ -50,7 +50,9 @@ class Simplification(NamedTuple):
         return self.after.literals < self.before.literals or any(report.changed for report in self.reports)
 
 
-def simplify(given: T, effort: Effort = "normal", *, share: bool = False, laws: Sequence[Law] | None = None) -> T:
+def simplify(
+    given: T, effort: Effort = "normal", *, share: bool = False, laws: Sequence[Law] | None = None, jobs: int = 1
+) -> T:
     """A smaller form or rule set that is proved equal to the given one; or that one, if none is found.
 
     >>> from indicant import parse
@@ -58,7 +60,7 @@ def simplify(given: T, effort: Effort = "normal", *, share: bool = False, laws: 
     parse('a')
     """
     if isinstance(given, RuleSet):
-        return simplify_rules(given, effort, share=share, laws=laws).after
+        return simplify_rules(given, effort, share=share, laws=laws, jobs=jobs).after
     if not isinstance(given, Form):
         raise TypeError("simplify() takes a form or a rule set; read text with parse() first")
     if share:
@@ -76,6 +78,7 @@ def simplify_rules(
     share: bool = False,
     to: str | None = None,
     laws: Sequence[Law] | None = None,
+    jobs: int = 1,
     progress: Progress | None = None,
 ) -> Simplification:
     """Simplify a rule set for a file of the format `to`, by default its own.
@@ -89,7 +92,7 @@ def simplify_rules(
         raise InputError(cause, Place(rules.origin.file))
     if rules.assumptions:
         Meaning(rules).refuse_contradiction()
-    reducer = _reducer(effort, laws, progress)
+    reducer = _reducer(effort, laws, progress, jobs)
     restructure = share or (effort != "fast" and (rules.is_circuit or to == "blif"))
     # In a network, no name lies on a cycle that simplifying would have to keep.
     result = (formats.convert if to == "bnet" else formats.without_foreign_text)(rules, to)
@@ -102,10 +105,10 @@ def simplify_rules(
     return Simplification(rules, result, _reports(rules, result, reducer))
 
 
-def _reducer(effort: Effort, laws: Sequence[Law] | None, progress: Progress | None = None) -> Reducer:
+def _reducer(effort: Effort, laws: Sequence[Law] | None, progress: Progress | None = None, jobs: int = 1) -> Reducer:
     if effort not in get_args(Effort):
         raise InputError(f"unknown effort '{effort}'; use fast, normal or high")
-    return Reducer(effort, laws, progress)
+    return Reducer(effort, laws, progress, jobs)
 
 
 def _as_a_whole(original: RuleSet, start: RuleSet, to: str, restructure: bool, reducer: Reducer) -> RuleSet:
@@ -116,7 +119,7 @@ def _as_a_whole(original: RuleSet, start: RuleSet, to: str, restructure: bool, r
     best = fallback = formats.convert(current, to)
     if current.origin.format == to:
         current = best
-    rounds = Reducer(reducer.effort, reducer.laws, held_back=set(reducer.held_back))
+    rounds = Reducer(reducer.effort, reducer.laws, jobs=reducer.jobs, held_back=set(reducer.held_back))
     while True:
         if reducer.progress:
             reducer.progress("sharing", 0, 0)

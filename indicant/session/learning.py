@@ -41,6 +41,7 @@ OPTIONS = [
     click.option(
         "--held-out", type=click.FloatRange(0, 0.9), default=0.3, show_default=True, help="The share to test on."
     ),
+    click.option("--seeds", type=click.IntRange(1, 1000), default=1, help="Measure accuracy on so many splits."),
     click.option("--plot", type=click.Path(), help="Save the diagnostics as .png, .svg or .pdf."),
 ]
 

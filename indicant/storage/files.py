@@ -64,6 +64,8 @@ def decode(data: bytes, file: str) -> tuple[str, Encoding]:
     except UnicodeDecodeError as error:
         place = Place(file, data.count(b"\n", 0, error.start) + 1, error.start - data.rfind(b"\n", 0, error.start))
         raise InputError("this is not UTF-8 text; save the file as UTF-8", place) from None
+    if (offset := text.find("\0")) >= 0:
+        raise InputError("this is not text: it holds a NUL character", Place(file).at(text, offset))
     return text.replace("\r\n", "\n").replace("\r", "\n"), Encoding(codec, "\r\n" if "\r\n" in text else "\n")
 
 

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from functools import cache, partial
+from functools import cached_property, partial
 from itertools import chain, count, islice
 from typing import Any
 
@@ -127,6 +127,24 @@ def _find_header(rows: list[list[str]], wanted: set[str]) -> int:
     )
 
 
+@dataclass(frozen=True)
+class _DecimalMark:
+    """The whole table decides it, but only once some column is read as numbers."""
+
+    delimiter: str
+    texts: list[list[str]]
+
+    @cached_property
+    def _found(self) -> str | None:
+        if self.delimiter in ("", ","):
+            return "."
+        marks = spellings.decimal_marks([text.strip() for column in self.texts for text in column[:1000]])
+        return min(marks) if len(marks) == 1 else None if marks or self.delimiter == ";" else "."
+
+    def __call__(self) -> str | None:
+        return self._found
+
+
 def _from_rows(rows: Iterator[list[str]], wanted: set[str], file: str, delimiter: str, encoding: Encoding) -> Table:
     rows = ([] if len(row) == 1 and row[0].startswith("```") else row for row in rows)  # pasted from Markdown
     opening = list(islice(rows, _HEADER_SEARCH_ROWS))
@@ -147,22 +165,17 @@ def _from_rows(rows: Iterator[list[str]], wanted: set[str], file: str, delimiter
         for index, pieces, column in zip(indices, codes, zip(*cells, strict=True), strict=True):
             pieces.append(np.fromiter(map(index.__getitem__, column), np.int32, len(column)))
     row_numbers = np.concatenate(numbers)
-
-    @cache
-    def decimal_mark() -> str | None:
-        if delimiter in ("", ","):
-            return "."
-        marks = spellings.decimal_marks([text.strip() for index in indices for text in islice(index, 1000)])
-        return min(marks) if len(marks) == 1 else None if marks or delimiter == ";" else "."
+    texts = list(map(list, indices))
+    decimal_mark = _DecimalMark(delimiter, texts)
 
     def fault(column: int, row: int, cause: str) -> InputError:
         number = int(row_numbers[row])
         return InputError(f"cell {cell_name(number - 1, column)} ({names[column]}): {cause}", Place(file, number))
 
     columns = [
-        Column(name, list(index), np.concatenate(pieces), partial(fault, i), decimal_mark)
-        for i, (name, index, pieces) in enumerate(zip(names, indices, codes, strict=True))
-        if name or any(index)
+        Column(name, distinct, np.concatenate(pieces), partial(fault, i), decimal_mark)
+        for i, (name, distinct, pieces) in enumerate(zip(names, texts, codes, strict=True))
+        if name or any(distinct)
     ]
     return Table(columns, row_numbers, file, delimiter or ",", encoding)
 

@@ -102,7 +102,8 @@ def test_every_example_runs_as_shown(cli, name, capfd):
     program, *arguments = cli("examples", name).out.split()
     if program == "python":
         runpy.run_path(arguments[0])
-        assert Path(arguments[0]).with_suffix(".png").exists() or "earns 1" in capfd.readouterr().out
+        shown = {"lake": "earns 1", "sequences": "told once: the owl eats mice", "hybrid": "=> a (b (c (d dry)))"}
+        assert shown[name] in capfd.readouterr().out if name in shown else Path(f"{name}.png").exists()
     else:
         assert cli(*arguments).status == 0
 

@@ -154,3 +154,18 @@ def test_the_resonator_factors(modulus):
         names = tuple(generator.choice(memory.names) for memory in memories)
         assert factor(space.bind(names).corrupted(0.1), memories).names == names
     assert factor(space["noise"], memories, 200) is None
+
+
+@pytest.mark.parametrize("modulus", [2, 4, 6, 16, 256])
+def test_clean_up_on_a_torch_device_gives_what_the_kernels_do(modulus, monkeypatch):
+    monkeypatch.setattr("indicant.hdc.products._ROWS_AT_ONCE", 16)
+    space = Space(300, modulus)
+    memory = ItemMemory(space)
+    assert memory.clean_up_all([space["x"]], device="cpu") == [None]
+    memory.add(map(str, range(40)))
+    memory.add({"twin": space["3"]})
+    queries = [space[str(n)].corrupted(n / 50) for n in range(50)]
+    found = memory.clean_up_all(queries, device="cpu")
+    assert found == memory.clean_up_all(queries) and found[3].name == "3" and found[-1] is None
+    with pytest.raises(InputError, match="device 'cuda:99' cannot be used"):
+        memory.clean_up_all(queries, device="cuda:99")

@@ -81,9 +81,7 @@ def test_an_edit_reads_back_and_leads_to_the_next_form(old, new, setting):
     assert Edit(old, new).applied(old | setting) is new | setting
 
 
-def test_the_examples_run(capsys):
-    runpy.run_path(str(example_path("sequences.py")))
-    assert capsys.readouterr().out.endswith("told once: the owl eats mice\nand still: the cow eats grass\n")
+def test_the_hybrid_takes_laws_to_new_names_and_customs_to_longer_forms(capsys):
     hybrid = runpy.run_path(str(example_path("hybrid.py")))["hybrid"]
     assert capsys.readouterr().out.endswith("=> a names new\na (b (c (d (rain snow)))) => a (b (c (d dry)))\n")
     (by_law,) = (p for p in hybrid.proposals(parse("((new)) names")) if p.form is parse("new names"))

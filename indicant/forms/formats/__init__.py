@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from indicant.errors import InputError, Place, raise_all
 from indicant.forms.ruleset import Origin, RuleSet
-from indicant.forms.statements import Formula
+from indicant.forms.statements import Assumption, Formula, Integers
 from indicant.storage.files import (
     STANDARD_STREAM,
     Encoding,
@@ -20,6 +20,8 @@ from indicant.storage.files import (
     read_text,
     write_whole,
 )
+
+Assumed = tuple[Assumption | Integers, ...]
 
 
 class Format(NamedTuple):
@@ -97,9 +99,17 @@ def read(path: StrPath, format: str | None, options: Options) -> RuleSet:
 
 def load(data: bytes, file: str, format: str, options: Options) -> RuleSet:
     format = _known(format)
-    rules: RuleSet = _module(format).read(data, Origin(format, file), options)
-    if options.assume:
-        facts = _module("rules").read_facts(read_text(options.assume), display_name(options.assume))
+    return assuming(_module(format).read(data, Origin(format, file), options), read_assumed(options))
+
+
+def read_assumed(options: Options) -> Assumed:
+    if not options.assume:
+        return ()
+    return tuple(_module("rules").read_facts(read_text(options.assume), display_name(options.assume)))
+
+
+def assuming(rules: RuleSet, facts: Assumed) -> RuleSet:
+    if facts:
         rules = RuleSet.of(rules.statements, rules.origin._replace(facts=facts))
         raise_all(rules.faults())
     return rules
@@ -141,7 +151,11 @@ def to_text(rules: RuleSet, format: str | None) -> str:
     return decode(dump(rules, "csv" if format == "xlsx" else format), "")[0]
 
 
-def write(rules: RuleSet, path: StrPath, format: str | None) -> None:
+def dump_for(rules: RuleSet, path: StrPath, format: str | None) -> bytes:
     format = output_format(rules.origin.format, path, format)
     # A workbook is no use on a terminal or in a pipe.
-    write_whole(path, dump(rules, "csv" if format == "xlsx" and path == STANDARD_STREAM else format))
+    return dump(rules, "csv" if format == "xlsx" and path == STANDARD_STREAM else format)
+
+
+def write(rules: RuleSet, path: StrPath, format: str | None) -> None:
+    write_whole(path, dump_for(rules, path, format))

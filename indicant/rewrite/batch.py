@@ -1,0 +1,179 @@
+"""Simplifying many files. Each is read and written here, so workers need no access to them."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from indicant.errors import InputError, Place
+from indicant.forms import formats
+from indicant.parallel import as_finished, in_order
+from indicant.progress import Progress
+from indicant.rewrite.budget import Effort
+from indicant.rewrite.laws import Law
+from indicant.rewrite.simplification import RuleReport, simplify_rules
+from indicant.storage.files import STANDARD_STREAM, StrPath, display_name, make_folder, read_bytes, write_whole
+
+
+class FileReport(NamedTuple):
+    file: str
+    format: str
+    """Of the output."""
+    literals_before: int
+    literals_after: int
+    complexity_before: float
+    complexity_after: float
+    entries: int
+    has_shrunk: bool
+    is_network: bool
+    reinterpreted: list[str]
+    """Names that are a current state in the one format, and a rule in the other."""
+    rules: list[RuleReport]
+    seconds: float
+    content: bytes = b""
+    """The output, if its target is `-`."""
+
+
+class _Job(NamedTuple):
+    file: str
+    target: str | None
+    data: bytes | InputError
+
+
+def targets_in(
+    folder: StrPath, files: Sequence[str], format: str | None = None, to: str | None = None
+) -> dict[str, str]:
+    """Each output keeps its input's stem. None may land on another output, or on another input."""
+    targets: dict[str, str] = {}
+    claimed = {os.path.realpath(file).casefold(): file for file in files}
+    for file in files:
+        try:
+            extension = formats.output_format(formats.format_of(file, format), given=to)
+        except InputError:
+            extension = "rules"  # the fault is reported in its turn
+        targets[file] = os.path.join(folder, f"{'stdin' if file == STANDARD_STREAM else Path(file).stem}.{extension}")
+        if (other := claimed.setdefault(os.path.realpath(targets[file]).casefold(), file)) != file:
+            raise InputError(f"its output, {targets[file]}, would clash with {other}", Place(file))
+    return targets
+
+
+def simplify_files(
+    targets: Mapping[str, str | None],
+    effort: Effort = "normal",
+    *,
+    folder: StrPath | None = None,
+    share: bool = False,
+    format: str | None = None,
+    options: formats.Options = formats.Options(),  # noqa: B008 - immutable
+    to: str | None = None,
+    laws: Sequence[Law] | None = None,
+    jobs: int = 1,
+    progress: Progress | None = None,
+) -> Iterator[FileReport | InputError]:
+    """Simplify each file into its target, or with None into nothing. Yields its report or its fault, in their order.
+
+    Files are spread over the jobs; but one that outweighs the rest has its rules spread. `folder` is made when first
+    needed.
+    """
+    how = _Settings(effort, share, format, options._replace(assume=None), formats.read_assumed(options), to, laws)
+    files = list(targets)
+    here, away = _divided(files, jobs, share)
+
+    def job(number: int) -> _Job:
+        file = files[number]
+        try:
+            formats.format_of(file, format)  # before waiting for standard input
+            return _Job(file, targets[file], read_bytes(file))
+        except InputError as error:
+            return _Job(file, targets[file], error)
+
+    def written(number: int, outcome: FileReport | InputError) -> tuple[int, FileReport | InputError]:
+        target = targets[files[number]]
+        if isinstance(outcome, InputError) or target in (None, STANDARD_STREAM):
+            return number, outcome
+        try:
+            if folder is not None:
+                make_folder(folder)
+            write_whole(target, outcome.content)
+        except InputError as error:
+            return number, error
+        return number, outcome._replace(content=b"")
+
+    def finished() -> Iterator[tuple[int, FileReport | InputError]]:
+        arriving = as_finished(partial(_simplified, how, 1, None), map(job, away), jobs if away else 1)
+        for number in here:
+            yield written(number, _simplified(how, jobs, progress, job(number)))
+        for done, (position, outcome) in enumerate(arriving, len(here) + 1):
+            if progress:
+                progress("files", done, len(files))
+            yield written(away[position], outcome)
+
+    return in_order(finished())
+
+
+def _divided(files: list[str], jobs: int, share: bool) -> tuple[list[int], list[int]]:
+    """The files to take here, and those for workers: the largest first, or one would be left to run alone."""
+    if jobs == 1 or len(files) < 2:
+        return list(range(len(files))), []
+    sizes = [os.path.getsize(file) if os.path.isfile(file) else 0 for file in files]
+    order = sorted(range(len(files)), key=lambda number: -sizes[number])
+    is_heavy = (
+        not share and len(files) > 2 and 3 * sizes[order[0]] > sum(sizes) and sizes[order[0]] > 2 * sizes[order[1]]
+    )
+    return order[:is_heavy], order[is_heavy:]
+
+
+def _about(name: str, progress: Progress, stage: str, done: int, total: int) -> None:
+    progress(f"{name}, {stage}", done, total)
+
+
+class _Settings(NamedTuple):
+    effort: Effort
+    share: bool
+    format: str | None
+    options: formats.Options
+    assumed: formats.Assumed
+    to: str | None
+    laws: Sequence[Law] | None
+
+
+def _simplified(how: _Settings, jobs: int, progress: Progress | None, job: _Job) -> FileReport | InputError:
+    if isinstance(job.data, InputError):
+        return job.data
+    if progress:
+        progress = partial(_about, Path(job.file).name, progress)
+    started, target = time.perf_counter(), job.target or STANDARD_STREAM
+    try:
+        rules = formats.load(job.data, display_name(job.file), formats.format_of(job.file, how.format), how.options)
+        rules = formats.assuming(rules, how.assumed)
+        to = formats.output_format(rules.origin.format, target, how.to)
+        done = simplify_rules(rules, how.effort, share=how.share, to=to, laws=how.laws, jobs=jobs, progress=progress)
+        content = b"" if job.target is None else formats.dump_for(done.after, target, to)
+    except InputError as error:
+        return error
+    before, after, reports = done
+    plain = after if before.is_network else before
+    names = (
+        [leaf.name for leaf in plain.leaves if leaf.name in plain and leaf not in plain.state]
+        if before.is_network != after.is_network
+        else []
+    )
+    return FileReport(
+        before.origin.file,
+        after.origin.format,
+        before.literals,
+        after.literals,
+        before.complexity,
+        after.complexity,
+        len(after.registry),
+        done.has_shrunk,
+        before.is_network,
+        sorted(names),
+        reports,
+        time.perf_counter() - started,
+        content,
+    )
