@@ -10,7 +10,6 @@ from multiprocessing import Pool
 import gymnasium
 import numpy as np
 from common import header, row, timed
-from threadpoolctl import threadpool_limits
 
 from indicant.learners.agent import ActPCAgent
 
@@ -54,8 +53,7 @@ WORLDS = {"chain": (Chain, 8000, list(AGENTS)), "lake": (lake, 30_000, list(AGEN
 def trial(world, kind, seed):
     make, steps, _ = WORLDS[world]
     agent = AGENTS[kind](make(seed), seed=seed)
-    with threadpool_limits(1):
-        return sum(agent.learn(steps)) > 0, agent.play() > 0
+    return sum(agent.learn(steps)) > 0, agent.play() > 0
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ import torch
 from chemistry import LAWS, one_step, random_form
 from common import header, row, timed
 
+from indicant.devices import one_thread
 from indicant.forms import parse
 from indicant.learners.sequence import Hybrid, SequenceModel
 from indicant.learners.sequence.edits import Edit, tokens_of
@@ -32,7 +33,7 @@ def plain_torch(model, texts, steps):
     layers = [(layer.function, [w.requires_grad_() for w in layer.weights()]) for layer in model.network.layers]
     optimiser = torch.optim.Adam([w for _, weights in layers for w in weights], 0.006)
     rows = torch.tensor([model._numbered(text) for text in texts])
-    with model._working(), timed() as training:
+    with one_thread(with_torch=True), timed() as training:
         for _ in range(steps):
             batch = rows[torch.randint(len(rows), (16,))]
             states = batch[:, :-1]

@@ -1,10 +1,12 @@
-"""Where torch does its work."""
+"""Where numeric work runs: torch's devices, and the threads of torch and BLAS."""
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from contextlib import ExitStack, contextmanager
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
 
 from indicant.errors import InputError
 
@@ -23,14 +25,22 @@ def torch_device(name: str | torch.device) -> torch.device:
     return torch.device(name)
 
 
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """For many small batches. torch's threads spin between them, and on a busy machine that is many times slower."""
-    import torch
+@lru_cache(maxsize=1)
+def _pools(modules_loaded: int) -> Any:
+    """Finding the libraries takes milliseconds, so it is done again only after an import."""
+    from threadpoolctl import ThreadpoolController
 
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def one_thread(with_torch: bool = False) -> Iterator[None]:
+    """For many small products. Threads spin between them, and on a busy machine that is many times slower."""
+    with ExitStack() as undoing:
+        undoing.enter_context(_pools(len(sys.modules)).limit(limits=1))
+        if with_torch:
+            import torch
+
+            undoing.callback(torch.set_num_threads, torch.get_num_threads())
+            torch.set_num_threads(1)
         yield
-    finally:
-        torch.set_num_threads(threads)

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import gc
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from indicant.collection import rare_collection
 from indicant.errors import InputError
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-RARE_COLLECTION = 200_000, 50, 50
-"""Thresholds for the garbage collector. Forms hold no cycles, and its default pace costs a third of the time."""
 _SECONDS_TO_CONNECT = 10
 _one_task = threading.Lock()
 
@@ -28,14 +26,9 @@ def _checked(jobs: int) -> int:
 
 def _in_worker(numbered: tuple[int, Callable[[T], R], T]) -> tuple[int, R]:
     # A Dask worker may have several threads. Solvers and limits on threads belong to the whole process.
-    with _one_task:
+    with _one_task, rare_collection():
         number, function, task = numbered
-        usual = gc.get_threshold()
-        gc.set_threshold(*RARE_COLLECTION)
-        try:
-            return number, function(task)
-        finally:
-            gc.set_threshold(*usual)
+        return number, function(task)
 
 
 def as_finished(function: Callable[[T], R], tasks: Iterable[T], jobs: int) -> Iterator[tuple[int, R]]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import io
 import sys
 import warnings
@@ -12,8 +11,8 @@ import click
 
 from indicant import __version__
 from indicant.cli.console import Exit
+from indicant.collection import rare_collection
 from indicant.errors import InputError, Undecided
-from indicant.parallel import RARE_COLLECTION
 
 COMMANDS = (
     "simplify",
@@ -58,8 +57,8 @@ def app(context: click.Context) -> None:
         context.invoke(import_module(f"{__name__}.repl").command)
 
 
+@rare_collection()
 def main() -> None:
-    gc.set_threshold(*RARE_COLLECTION)
     warnings.formatwarning = lambda message, *place, **more: f"warning: {message}\n"
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

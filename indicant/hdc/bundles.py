@@ -93,7 +93,7 @@ class Bundles:
         """Whether an entity has ever had this role, with any filler."""
         return entity in self.fillers[role ^ 1].slots
 
-    @one_thread()
+    @one_thread(with_torch=True)
     def _traces(self, role: int, entities: Sequence[int]) -> Words:
         key = self.space[f"\0{'inverse' if role & 1 else 'relation'} {self.relations.names[role >> 1]}"]
         names, step = [self.entities.names[entity] for entity in entities], max(1, _CHUNK_COMPONENTS // self.space.dim)
@@ -101,16 +101,29 @@ class Bundles:
         return np.vstack([pack((symbols >> role + 1) * key) for symbols in chunks])
 
     def codebook(self, role: int) -> Codebook:
-        """The traces of a role's fillers. They follow from the names, and so are never saved."""
+        """The traces of a role's fillers. They follow from the names."""
         if role not in self._codebooks:
             self._codebooks[role] = Codebook.of(self.space, self._traces(role, self.fillers[role].entities.tolist()))
         return self._codebooks[role]
+
+    @property
+    def trace_bytes(self) -> int:
+        return sum(len(fillers.entities) for fillers in self.fillers) * int(self.rows.shape[1]) * self.rows.itemsize
+
+    def all_traces(self) -> Words:
+        books = map(self.codebook, range(len(self.fillers)))
+        return np.vstack([self.rows[:0], *(book.rows(np.arange(book.count)) for book in books)])
+
+    def hold_traces(self, traces: Words) -> None:
+        """Take what `all_traces` gave. Recall then needs no binding, and so need not wait for torchhd's import."""
+        parts = np.split(traces, np.cumsum([len(fillers.entities) for fillers in self.fillers], dtype=int))[:-1]
+        self._codebooks = {role: Codebook.of(self.space, part) for role, part in enumerate(parts)}
 
     def _bundled(self, traces: Words) -> Words:
         """From (bundles, load, words) to (bundles, words)."""
         return pack(unpack(self.space, traces).bundled())
 
-    @one_thread()
+    @one_thread(with_torch=True)
     def fill(self, facts: Indices, progress: Progress | None = None) -> None:
         """Store distinct rows of (subject, relation, object), in place of anything held before."""
         owners, fillers = np.append(facts[:, 0], facts[:, 2]), np.append(facts[:, 2], facts[:, 0])

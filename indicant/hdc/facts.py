@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 KIND, VERSION = "fact memory", 1
 MAX_QUESTION_LENGTH = 20_000
 _CHUNK, _QUESTIONS_A_SHARE = 4096, 1000
+_SAVED_TRACE_BYTES = 8 << 20  # past this, they would outweigh the facts in a file that is large already
 _ABSENT = ("None", "nan", "<NA>", "NaT")
 
 
@@ -116,6 +117,8 @@ class FactMemory:
             "fillers": np.concatenate([[], *(fillers.entities for fillers in bundles.fillers)]).astype(np.int32),
             "filler_counts": np.array([len(fillers.entities) for fillers in bundles.fillers], np.int32),
         }
+        if bundles.trace_bytes <= _SAVED_TRACE_BYTES:
+            arrays["traces"] = bundles.all_traces().view(np.uint8)
         if likeness := bundles.likeness:
             content["likeness"] = likeness.relation
             arrays |= {"alike": likeness.entities, "directions": likeness.directions}
@@ -134,7 +137,11 @@ class FactMemory:
             if rows.shape != (len(arrays["owners"]), bundles.rows.shape[1]) or not is_known.all():
                 raise ValueError
             bundles.fillers = list(map(Fillers, np.split(fillers, np.cumsum(arrays["filler_counts"]))[:-1]))
+            if len(bundles.fillers) != 2 * len(bundles.relations):
+                raise ValueError
             bundles.hold(rows, arrays["owners"].astype(np.int64), np.array(arrays["loads"]))
+            if "traces" in arrays:
+                bundles.hold_traces(arrays["traces"].view(rows.dtype).reshape(len(fillers), rows.shape[1]))
             bundles.aliases = content.get("aliases", {})
             if "likeness" in content:
                 bundles.likeness = Likeness(content["likeness"], arrays["alike"], arrays["directions"])

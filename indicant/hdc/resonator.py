@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from indicant.devices import one_thread
 from indicant.errors import InputError
 from indicant.hdc.items import ItemMemory
 from indicant.hdc.space import Hypervector
@@ -22,6 +23,7 @@ class Factors(NamedTuple):
     """The similarity of their product to the vector."""
 
 
+@one_thread()
 def factor(product: Hypervector, candidates: Sequence[ItemMemory], steps: int = 2000, seed: int = 0) -> Factors | None:
     """One item from each memory, whose product matches the vector; None if none is found in so many steps.
 

@@ -81,7 +81,9 @@ class Workbench:
     @cached_property
     def items(self) -> ItemMemory:
         """All that has a name."""
-        return ItemMemory(self.space, {name: self.space[name] for name in self.symbols} | dict(self.vectors))
+        items = ItemMemory(self.space, (name for name in self.symbols if name not in self.vectors))
+        items.add(self.vectors)
+        return items
 
     def interpretations(self, vector: Hypervector) -> list[Match]:
         """The graded values and the form that a vector holds, if any."""
@@ -115,8 +117,11 @@ class _Reader:
         self.bench, self.space, self.text, self.place = bench, bench.space, text, place
 
     def _note(self, kind: str, *things: object) -> None:
-        known: dict[str, Any] = {kind: tuple(dict.fromkeys((*getattr(self.bench, kind), *things)))}
-        self.bench = replace(self.bench, **known)
+        known = getattr(self.bench, kind)
+        # A workbench that stays the same object keeps its packed items.
+        if fresh := [thing for thing in dict.fromkeys(things) if thing not in known]:
+            changes: dict[str, Any] = {kind: (*known, *fresh)}
+            self.bench = replace(self.bench, **changes)
 
     def vector(self, tree: Any, depth: int) -> Hypervector:
         if depth > _MAX_DEPTH:

@@ -7,11 +7,13 @@ parallelogram all depend on linear functions of the positions. Several layouts a
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from indicant.devices import one_thread
 
 Floats = NDArray[Any]
 
@@ -30,12 +32,15 @@ class _Costs:
             share = (height - heights[edge[0]]) / (heights[edge[1]] - heights[edge[0]])
             return (1 - share) * unit[edge[0]] + share * unit[edge[1]]  # type: ignore[no-any-return]
 
-        tops, bottoms = [], []
+        # Pairs of edges are many, but they are compared at few points: where an edge meets a layer.
+        points: dict[tuple[tuple[int, int], float], int] = {}
+        corners = []
         for e, f in combinations(edges, 2):
             top, bottom = max(heights[e[0]], heights[f[0]]), min(heights[e[1]], heights[f[1]])
             if top < bottom and e[0] != f[0] and e[1] != f[1]:
-                tops.append(at(e, top) - at(f, top))
-                bottoms.append(at(e, bottom) - at(f, bottom))
+                corners.append([points.setdefault(point, len(points)) for point in product((e, f), (top, bottom))])
+        self._points = np.array([at(*point) for point in points], np.float32).reshape(-1, count)
+        self._corners = np.array(corners, np.intp).reshape(-1, 4).T.copy()
         passing = [
             (i, n) for i, (a, b) in enumerate(edges) for n in range(count) if heights[a] < heights[n] < heights[b]
         ]
@@ -45,14 +50,13 @@ class _Costs:
             (a, b, c, d) for a in range(count) for b, c in combinations(lower[a], 2) for d in lower[b] & lower[c]
         ]
         blocks = [
-            tops,
-            bottoms,
             [at(edges[i], heights[n]) - unit[n] for i, n in passing],
             [unit[a] - unit[b] for a, b in beside],
             [unit[a] - unit[b] - unit[c] + unit[d] for a, b, c, d in squares],
             [unit[a] - unit[b] for a, b in edges],
         ]
         self.matrix = np.array([row for block in blocks for row in block], np.float32).reshape(-1, count).T.copy()
+        self.terms = self.matrix.shape[1] + 2 * len(corners)
         ends = np.cumsum([0, *map(len, blocks)])
         self._parts = list(map(slice, ends[:-1], ends[1:]))
         self._rises = np.array([heights[b] - heights[a] for a, b in edges], np.float32)
@@ -61,15 +65,18 @@ class _Costs:
 
     def __call__(self, layouts: Floats, strictness: float) -> Floats:
         values = layouts @ self.matrix
-        tops, bottoms, gaps, apart, skews, runs = (values[:, part] for part in self._parts)
+        gaps, apart, skews, runs = (values[:, part] for part in self._parts)
         slants = (runs / self._rises) ** 2
         grazes = np.maximum(0, 1 - abs(gaps) / np.sqrt(1 + slants[:, self._passing]) / CLEARANCE)
         overlaps = np.maximum(0, 1 - abs(apart) / self._room)
         clashes = sum((clash + 0.5 * (clash > 0)).sum(1) for clash in (grazes, overlaps))
         shape = _SKEW * np.minimum(abs(skews) / _GRID, 1).sum(1) + _SLANT * slants.sum(1)
-        return strictness * clashes + _CROSSING * np.count_nonzero(tops * bottoms < 0, axis=1) + shape  # type: ignore[no-any-return]
+        e_top, e_bottom, f_top, f_bottom = (self._points @ layouts.T).take(self._corners, 0)
+        crossings = np.ones(len(e_top), np.float32) @ ((e_top - f_top) * (e_bottom - f_bottom) < 0).astype(np.float32)
+        return strictness * clashes + _CROSSING * crossings + shape  # type: ignore[no-any-return]
 
 
+@one_thread()
 def positions(heights: Floats, widths: Floats, edges: Sequence[tuple[int, int]]) -> Floats:
     """Nodes come after all that lie above them, and edges lead down. Nodes of one height stay their widths apart."""
     if len(edges) < len(heights) == len(set(heights)) or not edges:  # a chain
@@ -82,7 +89,7 @@ def positions(heights: Floats, widths: Floats, edges: Sequence[tuple[int, int]])
     parents, children = (np.bincount([edge[end] for edge in edges], minlength=count) for end in (1, 0))
     groups = np.vstack([under[parents == 1], under.T[children == 1]]).astype(np.float32)
     singles, peers = np.eye(count, dtype=np.float32), heights[:, None] == heights
-    chains = int(np.clip(_WORK / _STEPS / costs.matrix.shape[1], 4, _CHAINS))
+    chains = int(np.clip(_WORK / _STEPS / costs.terms, 4, _CHAINS))
     reach = max(4, int(widths.max() / _GRID))
     layouts = (generator.integers(-reach, reach + 1, (chains, len(groups))) * _GRID).astype(np.float32) @ groups
     each = np.arange(chains)

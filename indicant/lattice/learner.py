@@ -12,11 +12,11 @@ from sklearn.base import TransformerMixin
 from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted
-from threadpoolctl import threadpool_limits
 
 from indicant.backends import Backend, Batch, cross_entropy, resolve, squared_error
 from indicant.backends.objectives import log_softmax
 from indicant.backends.protocol import Array, Checked
+from indicant.devices import one_thread
 from indicant.errors import InputError
 from indicant.forms import Form, RuleSet, parse
 from indicant.forms.form import cross, substitute
@@ -168,7 +168,7 @@ class ConceptLearner(TransformerMixin, TableEstimator):  # type: ignore[misc]
         generator = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
         self.network_ = ConceptNetwork(width, units, anchors, len(self._clamped), targets.shape[1], generator)
         self.network_.labels = () if self.classes_ is None else self.classes_.tolist()
-        with threadpool_limits(1, "blas"):
+        with one_thread():
             self._train(Batch(inputs, targets), generator, progress)
         memberships = self.network_.units.forward(inputs)
         found = [unit for unit in np.flatnonzero(self.network_.units.is_kept).tolist() if unit >= len(anchored)]

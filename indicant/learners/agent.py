@@ -16,6 +16,7 @@ import numpy as np
 from indicant.backends import Backend, Batch, resolve, squared_error
 from indicant.backends.network import Network
 from indicant.backends.protocol import Array, Checked
+from indicant.devices import one_thread
 from indicant.errors import InputError
 from indicant.progress import Progress
 
@@ -147,6 +148,7 @@ class ActPCAgent:
         for values in (self.instrumental, self.epistemic) if self._updates % _REFRESH == 0 else ():
             values.target.parameters[:] = values.network.parameters
 
+    @one_thread()
     def learn(self, steps: int, progress: Progress | None = None) -> list[float]:
         """Live for so many steps. Returns each finished episode's reward."""
         seen, total, totals = self._encoded(self.env.reset(seed=int(self.generator.integers(2**31)))[0]), 0.0, []

@@ -8,12 +8,12 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import ClassifierMixin
 from sklearn.utils import check_random_state
-from threadpoolctl import threadpool_limits
 
 from indicant.backends import Backend, Batch, cross_entropy, resolve
 from indicant.backends.network import Network
 from indicant.backends.objectives import reinforcement, softmax
 from indicant.backends.protocol import Array, Checked
+from indicant.devices import one_thread
 from indicant.errors import InputError
 from indicant.learners.estimators import TableEstimator, checked_classes, checked_labels, class_numbers
 from indicant.learners.features import Standardiser
@@ -65,7 +65,7 @@ class PredictiveCodingClassifier(ClassifierMixin, TableEstimator):  # type: igno
 
     def fit(self, X: Any, y: Any, progress: Progress | None = None) -> Self:
         inputs, labels = self._begin(X, y, None)
-        with threadpool_limits(1, "blas"):
+        with one_thread():
             for epoch in range(self.epochs):
                 pace = min(1, 3 * (1 - epoch / self.epochs))  # the last third slows down
                 self.network_.step_size, self.network_.learning_rate = (

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
+from indicant.collection import rare_collection
 from indicant.errors import InputError, Undecided
 from indicant.forms.form import ATOM, MARK, VOID, Form, atom, conjunction, substitute, walk
 from indicant.forms.printing import leaf_text
@@ -65,6 +66,7 @@ class Meaning:
         raise InputError(cause, last.place, [InputError("assumed here", each.place) for each in earlier])
 
 
+@rare_collection()
 def compare(first: RuleSet, second: RuleSet) -> list[Match]:
     """Compare two rule sets name by name, under the first's assumptions and on its care set.
 

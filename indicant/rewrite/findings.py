@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import random
 import re
 from collections.abc import Callable, Collection, Iterator
-from functools import reduce
-from operator import or_
 from typing import NamedTuple
 
+from indicant.collection import rare_collection
 from indicant.errors import InputError, Place, Undecided
-from indicant.forms.evaluation import fold
 from indicant.forms.form import MARK, VOID, Form, cross, substitute, walk
 from indicant.forms.printing import leaf_text
 from indicant.forms.registry import cycles
@@ -19,6 +16,7 @@ from indicant.forms.statements import Comment, Rule
 from indicant.progress import Progress
 from indicant.rewrite.equivalence import Meaning
 from indicant.rewrite.facts import topic
+from indicant.rewrite.implication import Subject, order_of
 from indicant.rewrite.proof import Reasoner
 
 FAULTS = ("never-fires", "always-fires", "equivalent", "no-effect")
@@ -27,9 +25,6 @@ UNDECIDED = "undecided"
 CODES = (*FAULTS, *NOTES, UNDECIDED)
 
 _IGNORE = re.compile(r"\bignore\s*[:\[]\s*([\w-]+(?:\s*,\s*[\w-]+)*)", re.IGNORECASE)
-_RANDOM_CASES = 2048
-_ASSUMED_CASES = 512
-_WITNESSES = 4
 
 
 class Finding(NamedTuple):
@@ -44,16 +39,7 @@ class Finding(NamedTuple):
         return self.code in FAULTS
 
 
-class _Subject(NamedTuple):
-    """A rule that is not constant, encoded, with the assumptions that bear on it."""
-
-    rule: Rule
-    on: Form
-    off: Form
-    given: Form
-    topics: frozenset[object]
-
-
+@rare_collection()
 def check(rules: RuleSet, ignore: Collection[str] = (), progress: Progress | None = None) -> list[Finding]:
     """Faults and notes, in the order of their lines. A comment `# ignore: CODE` silences a code for its rule.
 
@@ -70,7 +56,7 @@ def check(rules: RuleSet, ignore: Collection[str] = (), progress: Progress | Non
         return code not in ignore and code not in silenced[rule.head]
 
     findings = list(_cycles(rules, wanted))
-    subjects: list[_Subject] = []
+    subjects: dict[Form, Subject] = {}
     with Reasoner(rules.leaves, rules.integers) as reasoner:
         reasoner.assuming(meaning.assumptions.bearing_on(meaning.assumed[:1]))
         for done, rule in enumerate(rules.rules):
@@ -81,7 +67,7 @@ def check(rules: RuleSet, ignore: Collection[str] = (), progress: Progress | Non
             except Undecided:
                 findings += [_undecided(rule)] * wanted(rule, UNDECIDED)
         if not {"equivalent", "implies"} <= set(ignore):
-            findings += _relate(subjects, reasoner, wanted, progress)
+            findings += _relate(subjects, rules, reasoner, wanted, progress)
     return sorted(findings, key=lambda finding: (finding.place.line, CODES.index(finding.code), finding.place.column))
 
 
@@ -119,7 +105,7 @@ def _listed(names: tuple[str, ...]) -> str:
 
 
 def _examine(
-    rule: Rule, meaning: Meaning, reasoner: Reasoner, subjects: list[_Subject], wanted: _Wanted
+    rule: Rule, meaning: Meaning, reasoner: Reasoner, subjects: dict[Form, Subject], wanted: _Wanted
 ) -> list[Finding]:
     """The findings about one rule. If it is not constant, it joins the subjects."""
     expanded = meaning(rule.form)
@@ -131,9 +117,8 @@ def _examine(
             why = ", given the assumptions" if reasoner.possible([form if case is on else cross(form)]) else ""
             return [Finding(code, (rule.label,), f"{rule.label} {said}{why}", rule.place)] * wanted(rule, code)
     if not rule.is_entry:
-        subjects.append(
-            _Subject(rule, on, off, given, frozenset(topic(node) for node in walk(expanded, *assumed) if node.name))
-        )
+        topics = frozenset(topic(node) for node in walk(expanded, *assumed) if node.name)
+        subjects[rule.head] = Subject(on, off, given, topics)
     findings = []
     current = rule.form
     leaves = rule.source.written.leaves if rule.source and rule.is_as_written else current.leaves
@@ -152,101 +137,21 @@ def _examine(
     return findings
 
 
-def _signatures(subjects: list[_Subject], reasoner: Reasoner) -> list[tuple[int, int]]:
-    """The cases in which each rule fires, and does not. Rules that seldom do either get cases of their own."""
-    generator = random.Random(0)
-    forms = [form for subject in subjects for form in (subject.on, subject.off)]
-    leaves = [node for node in walk(*forms) if node.name]
-    cases = {leaf: bytearray(generator.randbytes(_RANDOM_CASES // 8)) for leaf in leaves}
-
-    def adjust(case: int, form: Form) -> None:
-        for leaf, value in (reasoner.witness([form], generator) or {}).items():
-            if leaf in cases:
-                cases[leaf][case >> 3] = cases[leaf][case >> 3] & ~(1 << case % 8) | value << case % 8
-
-    def simulate(count: int) -> list[int]:
-        columns = {leaf: int.from_bytes(column, "little") for leaf, column in cases.items()}
-        return fold(forms, columns.__getitem__, (1 << count) - 1)
-
-    for given in dict.fromkeys(subject.given for subject in subjects if subject.given is not MARK):
-        for case in range(_ASSUMED_CASES):  # chance alone would seldom satisfy many assumptions
-            adjust(case, given)
-    masks = simulate(_RANDOM_CASES)
-    rare = [form for form, mask in zip(forms, masks, strict=True) if mask.bit_count() < 4 * _WITNESSES] * _WITNESSES
-    for column in cases.values():
-        column += generator.randbytes(len(rare) // 8 + 1)
-    for case, form in enumerate(rare, _RANDOM_CASES):
-        adjust(case, form)
-    masks = simulate(_RANDOM_CASES + 8 * (len(rare) // 8 + 1))
-    return list(zip(masks[::2], masks[1::2], strict=True))
-
-
-def _witness_cubes(forms: list[Form], reasoner: Reasoner) -> list[list[tuple[int, int]]]:
-    """For each form, a few ways to make it hold: masks of the atoms that must be true, and that must be false."""
-    generator = random.Random(0)
-    bits: dict[Form, int] = {}
-
-    def cube(form: Form) -> tuple[int, int]:
-        masks = [0, 0]
-        for leaf, value in (reasoner.witness([form], generator) or {}).items():
-            masks[not value] |= bits.setdefault(leaf, 1 << len(bits))
-        return masks[0], masks[1]
-
-    return [[cube(form) for _ in range(_WITNESSES)] for form in forms]
-
-
 def _relate(
-    subjects: list[_Subject], reasoner: Reasoner, wanted: _Wanted, progress: Progress | None
+    subjects: dict[Form, Subject], rules: RuleSet, reasoner: Reasoner, wanted: _Wanted, progress: Progress | None
 ) -> Iterator[Finding]:
     """Groups of equivalent rules, and the implications between groups that do not follow from others."""
-    signatures = _signatures(subjects, reasoner)
-    cubes = _witness_cubes([form for subject in subjects for form in (subject.on, subject.off)], reasoner)
-    firing, idle = cubes[::2], cubes[1::2]
-    users: dict[object, int] = {}
-    for index, subject in enumerate(subjects):
-        for each in subject.topics:
-            users[each] = users.get(each, 0) | 1 << index
-    # Rules that fire most often come first, so that most of a rule's implications are inherited, not proved.
-    rank = {i: n for n, i in enumerate(sorted(range(len(subjects)), key=lambda i: signatures[i][1].bit_count()))}
-    implied = [1 << index for index in range(len(subjects))]
-    for done, index in enumerate(rank):
-        if progress:
-            progress("comparing", done, len(subjects))
-        subject, fires = subjects[index], signatures[index][0]
-        related = reduce(or_, map(users.__getitem__, subject.topics))
-        candidates = [other for other in _bits(related) if not fires & signatures[other][1]]
-        try:
-            for other in sorted(candidates, key=rank.__getitem__, reverse=True):
-                if implied[index] >> other & 1:
-                    continue
-                # Two witnesses that do not clash make one counterexample.
-                clash = all(
-                    ones & zeros2 or zeros & ones2 for ones, zeros in firing[index] for ones2, zeros2 in idle[other]
-                )
-                if clash and not reasoner.possible([subject.on, subjects[other].off]):
-                    implied[index] |= implied[other]
-        except Undecided:
-            yield from [_undecided(subject.rule)] * wanted(subject.rule, UNDECIDED)
-    groups: dict[int, list[int]] = {}
-    for index, closure in enumerate(implied):
-        groups.setdefault(closure, []).append(index)
-    firsts = sum(1 << group[0] for group in groups.values())
-    for closure, (first, *rest) in groups.items():
-        members = [subjects[i].rule for i in (first, *rest) if wanted(subjects[i].rule, "equivalent")]
-        if len(members) > 1:
+    order = order_of(list(subjects.values()), reasoner, progress)
+    ruled = [rule for rule in rules.rules if rule.head in subjects]
+    yield from (_undecided(ruled[i]) for i in order.undecided if wanted(ruled[i], UNDECIDED))
+    for group in order.groups:
+        if len(members := [ruled[i] for i in group if wanted(ruled[i], "equivalent")]) > 1:
             names = tuple(rule.label for rule in members)
-            places = tuple(
-                f"{rule.label} (line {rule.place.line})" if rule.place.line else rule.label for rule in members
+            places = (
+                f"{rule.label} (line {rule.place.line})" if rule.place.line else rule.label for rule in members[1:]
             )
-            yield Finding("equivalent", names, f"{_listed((names[0], *places[1:]))} are equivalent", members[0].place)
-        rule, weaker = subjects[first].rule, closure & firsts & ~(1 << first)
-        direct = weaker if wanted(rule, "implies") else 0
-        for other in _bits(direct):
-            direct &= ~implied[other] | 1 << other
-        for other in _bits(direct):
-            names = rule.label, subjects[other].rule.label
+            yield Finding("equivalent", names, f"{_listed((names[0], *places))} are equivalent", members[0].place)
+    for stronger, weaker in order.edges:
+        if wanted(rule := ruled[stronger], "implies"):
+            names = rule.label, ruled[weaker].label
             yield Finding("implies", names, f"{names[0]} implies {names[1]}", rule.place)
-
-
-def _bits(mask: int) -> Iterator[int]:
-    return (one.start() for one in re.finditer("1", f"{mask:b}"[::-1]))

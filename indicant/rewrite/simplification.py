@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeVar, get_args
 
+from indicant.collection import rare_collection
 from indicant.errors import InputError, Place
 from indicant.forms import formats
 from indicant.forms.form import MARK, Form, atom
@@ -71,6 +72,7 @@ def simplify(
     return _reducer(effort, laws).reduce(rules).rules[0].form
 
 
+@rare_collection()
 def simplify_rules(
     rules: RuleSet,
     effort: Effort = "normal",

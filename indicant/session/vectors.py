@@ -27,7 +27,7 @@ def _operands(session: Session, span: Span, counts: Collection[int], usage: str)
     values, after = bench.operands(span.text, span.place) if span.text else ([], bench)
     if len(values) not in counts:
         raise span.error(f"expected {usage}")
-    if fresh := [name for name in after.symbols if name not in bench.items]:
+    if fresh := after.symbols[len(bench.symbols) :]:
         raise Lexicon("vector", loosely, bench.items.names).unknown(fresh[0], span.cut(span.text.find(fresh[0])).place)
     return values, after
 

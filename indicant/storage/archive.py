@@ -61,5 +61,5 @@ def opened(data: bytes, file: str, kind: str, newest: int) -> Iterator[Archive]:
         yield archive
     except InputError:
         raise
-    except (safetensors.SafetensorError, LookupError, TypeError, ValueError):
+    except (safetensors.SafetensorError, ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
         raise InputError("this file is truncated or has been altered", Place(file)) from None

@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
+from indicant.collection import rare_collection
 from indicant.errors import InputError, Place, raise_all
 from indicant.forms.ruleset import Origin, RuleSet
 from indicant.forms.statements import Assumption, Formula, Integers
@@ -97,6 +98,7 @@ def read(path: StrPath, format: str | None, options: Options) -> RuleSet:
     return load(read_bytes(path), display_name(path), format, options)
 
 
+@rare_collection()
 def load(data: bytes, file: str, format: str, options: Options) -> RuleSet:
     format = _known(format)
     return assuming(_module(format).read(data, Origin(format, file), options), read_assumed(options))

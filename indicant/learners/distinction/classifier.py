@@ -14,11 +14,11 @@ from sklearn.base import ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
-from threadpoolctl import threadpool_limits
 
 from indicant.backends import Backend, resolve
 from indicant.backends.objectives import softmax
 from indicant.backends.protocol import Array
+from indicant.devices import one_thread
 from indicant.errors import InputError
 from indicant.forms import RuleSet
 from indicant.learners.distinction.crisp import CrispStructure
@@ -148,7 +148,7 @@ class DistinctionClassifier(ClassifierMixin, TableEstimator):  # type: ignore[mi
 
     def _learn(self, values: Array, labels: Array, target: str, is_whole: bool, progress: Progress | None) -> Self:
         structure, classes = self.engine_.structure, self.classes_.tolist()
-        with threadpool_limits(1, "blas"):  # the matrices are small, and results then repeat on any machine
+        with one_thread():  # the matrices are small, and results then repeat on any machine
             if isinstance(structure, SoftStructure):
                 self._run_soft(self._standardiser(values), labels, self.epochs if is_whole else 0, progress)
                 rules = soft_rules(structure.model, self.features_, self._standardiser, classes)

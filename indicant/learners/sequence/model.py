@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from indicant.backends import Backend, Batch, cross_entropy, resolve
 from indicant.backends.objectives import softmax
@@ -63,7 +61,7 @@ class SequenceModel:
         self._tokens = Lexicon("token", str, vocabulary)
         if not self._tokens or blocks < 1 or width < 1 or width % HEADS:
             raise InputError(f"a sequence model needs a token, a block, and a width that is a multiple of {HEADS}")
-        self.generator, self._pools = np.random.default_rng(seed), ThreadpoolController()
+        self.generator = np.random.default_rng(seed)
         self.network = transformer(len(self._tokens) + 1, width, blocks, self.generator, torch_device(device))
         self.memory = Memory(width * blocks) if memory else None
         self._learner, self._seen = Checked(resolve(backend), self.network, _taught_loss), 0
@@ -71,11 +69,6 @@ class SequenceModel:
     @property
     def vocabulary(self) -> list[str]:
         return self._tokens.names
-
-    @contextmanager
-    def _working(self) -> Iterator[None]:
-        with one_thread(), self._pools.limit(limits=1, user_api="blas"):
-            yield
 
     def _numbered(self, sequence: Tokens) -> list[int]:
         if len(sequence) > MAX_LENGTH:
@@ -109,7 +102,7 @@ class SequenceModel:
             raise InputError("learning needs sequences that are not empty, as many as any prompts, and a batch size")
         rows = [self._numbered([*prompt, *sequence]) for prompt, sequence in zip(prompts, sequences, strict=True)]
         losses = []
-        with self._working():
+        with one_thread(with_torch=True):
             for step in range(steps):
                 batch = self.generator.integers(len(rows), size=batch_size).tolist()
                 pace = _PACE * min(1, (step + 1) / 20, 3 * (1 - step / steps))
@@ -123,7 +116,7 @@ class SequenceModel:
         if not len(sequence):
             return
         row = self._numbered([*prompt, *sequence])
-        with self._working():
+        with one_thread(with_torch=True):
             if self.memory is not None:
                 chances = softmax(next(self._forward([row]))[0])
                 for place in range(len(prompt), len(row) - 1):
@@ -145,7 +138,7 @@ class SequenceModel:
         """For each sequence, of shape (length + 1, vocabulary): the chances of its first token, its second,
         and so on."""
         found = []
-        with self._working():
+        with one_thread(with_torch=True):
             if self.memory and self.memory.is_stale:
                 self.memory.refresh(lambda rows: np.array([states[-1] for _, states in self._forward(rows)]))
             for logits, states in self._forward([self._numbered(sequence) for sequence in sequences]):
