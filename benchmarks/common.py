@@ -32,7 +32,7 @@ def run(command, stdin=None, allowed=(0,)):
         status, cpu, wall, kilobytes = map(float, figures.read().split())
     if status not in allowed:
         sys.exit(f"{command[:5]} failed with status {status:.0f}:\n{process.stderr[-2000:]}")
-    return SimpleNamespace(out=process.stdout, cpu=cpu, wall=wall, mb=round(kilobytes / 1024))
+    return SimpleNamespace(status=int(status), out=process.stdout, cpu=cpu, wall=wall, mb=round(kilobytes / 1024))
 
 
 @contextmanager

@@ -143,7 +143,8 @@ def script(extension, data):
 def archives():
     import safetensors.numpy
 
-    return {path.suffix: safetensors.numpy.load_file(path) for path in (ROOT / "tests/saved").glob("*-1.[mc]*")}
+    paths = (ROOT / "tests/saved" / name for name in ("family-1.memory", "churn-1.model", "drinks-1.context"))
+    return {path.suffix: safetensors.numpy.load_file(path) for path in paths}
 
 
 def manifest(suffix):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import os
 import sys
 import warnings
 from importlib import import_module
@@ -64,7 +65,9 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        sys.exit(app(prog_name="indicant", standalone_mode=False))
+        status = app(prog_name="indicant", standalone_mode=False)
+        sys.stdout.flush()
+        sys.exit(status)
     except click.ClickException as error:
         error.show()
         sys.exit(Exit.BAD_INPUT)
@@ -73,6 +76,13 @@ def main() -> None:
         sys.exit(Exit.INTERRUPTED)
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
+        sys.exit(Exit.BAD_INPUT)
+    except MemoryError:
+        print("error: out of memory; split the input, or use a larger machine", file=sys.stderr)
+        sys.exit(Exit.BAD_INPUT)
+    except OSError as error:  # files have their own messages, so this is standard output, as on a full disk
+        print(f"error: {error.strerror or error}", file=sys.stderr)
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would try again as it exits
         sys.exit(Exit.BAD_INPUT)
     except Undecided as error:
         print(f"undecided: {error}", file=sys.stderr)

@@ -11,6 +11,8 @@ _LETTER = r"[\w\u0300-\u167f\u1681-\u1dff]"
 WORD = rf"{_LETTER}+(?:\.{_LETTER}+)*"
 QUOTED = r"`(?:[^`\n]|``)+`"
 STRING = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
+BRACED = rf"""\{{(?:{STRING}|`[^`\n]*`|[^{{}}"'`\n])*\}}"""
+"""A condition in the lof notation, as in grammars/lof.lark."""
 _is_word = re.compile(WORD).fullmatch
 _starts_as_name = re.compile(r"[^\W\d]").match
 

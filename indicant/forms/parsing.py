@@ -11,7 +11,7 @@ from indicant import grammars
 from indicant.errors import NOWHERE, InputError, Place
 from indicant.forms.builders import Builder, Fault, InfixBuilder, Written
 from indicant.forms.form import MARK, Form, call, cross
-from indicant.forms.names import KEYWORDS, QUOTED, STRING
+from indicant.forms.names import BRACED, KEYWORDS, QUOTED, STRING
 
 if TYPE_CHECKING:
     from lark import Lark
@@ -116,7 +116,7 @@ def _unbalanced(text: str, notation: str) -> tuple[str, int] | None:
             return None
         closers["<"] = ">"
     opened: list[re.Match[str]] = []
-    for match in re.finditer(rf"{STRING}|{QUOTED}|\{{.*?\}}|[][()<>]", text):
+    for match in re.finditer(rf"{STRING}|{QUOTED}|{BRACED}|[][()<>]", text):
         if match[0] in closers:
             opened.append(match)
         elif match[0] in closers.values():

@@ -133,8 +133,9 @@ class Learned(NamedTuple):
 def held_out_rows(labels: Array, share: float = HELD_OUT, seed: int = 0) -> Array:
     """The same share of each class, but never a class's last row."""
     is_held, generator = np.zeros(len(labels), bool), np.random.default_rng(seed)
-    for label in np.unique(labels):
-        rows = generator.permutation(np.flatnonzero(labels == label))
+    _, codes, counts = np.unique(labels, return_inverse=True, return_counts=True)
+    for members in np.split(np.argsort(codes, kind="stable"), np.cumsum(counts)[:-1]):
+        rows = generator.permutation(members)
         is_held[rows[: min(len(rows) - 1, round(share * len(rows)))]] = True
     return is_held
 

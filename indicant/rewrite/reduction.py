@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from indicant.forms.form import CROSS, MARK, Form, conjunction, walk
 from indicant.forms.parsing import read
-from indicant.forms.printing import to_text
+from indicant.forms.printing import MAX_PRINTED_LITERALS, to_text
 from indicant.forms.registry import cycles
 from indicant.forms.ruleset import RuleSet
 from indicant.forms.statements import Rule, Size
@@ -177,10 +177,16 @@ def _is_read_once(form: Form) -> bool:
 def _is_plainly_minimal(rule: Rule) -> bool:
     if rule.care is not MARK:
         return False
-    if rule.source is None or not rule.is_as_written:
+    if rule.source is None or rule.source.is_stale:
         return _is_read_once(rule.form)
     leaves, clutter = rule.source.written.leaves, rule.source.written.clutter
-    if clutter or len(set(leaves)) < len(leaves):
+    is_tidy = not clutter and len(set(leaves)) == len(leaves)
+    if not rule.is_as_written:
+        # The xor of n names takes n² literals at best. If that is too long to write, no search will change it.
+        return _is_read_once(rule.form) or (
+            is_tidy and MAX_PRINTED_LITERALS < rule.form.literals < 2 * len(leaves) ** 2
+        )
+    if not is_tidy:
         return False
     is_shorter_with_xor = len(leaves) < rule.form.literals and not any(leaf.condition for leaf in leaves)
     return is_shorter_with_xor or _is_read_once(rule.form)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from indicant.forms import parsing
 from indicant.forms.form import REENTRY, Form, atom, conjunction, substitute
-from indicant.forms.names import QUOTED, WORD
+from indicant.forms.names import BRACED, QUOTED, WORD
 from indicant.forms.printing import leaf_text
 from indicant.forms.ruleset import Origin, RuleSet
 from indicant.forms.statements import Assumption, Integers, Rule, Statement
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from indicant.hdc.workbench import Workbench
     from indicant.lattice import Context
 
-_NAME = re.compile(rf"{QUOTED}|\{{.*?\}}|@{WORD}|({WORD})")
+_NAME = re.compile(rf"{QUOTED}|{BRACED}|@{WORD}|({WORD})")
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import io
 import json
 import os
 import shutil
@@ -16,6 +17,7 @@ from indicant.errors import InputError, Place
 
 StrPath = str | os.PathLike[str]
 STANDARD_STREAM = "-"
+MAX_UNPACKED_BYTES = 2 << 30
 
 
 class Encoding(NamedTuple):
@@ -51,9 +53,14 @@ def unzipped(data: bytes, file: str) -> bytes:
     import zlib
 
     try:
-        return gzip.decompress(data)
+        with gzip.open(io.BytesIO(data)) as stream:
+            # Measured first, a piece at a time, so that refusing takes no memory.
+            fits = stream.seek(MAX_UNPACKED_BYTES + 1) <= MAX_UNPACKED_BYTES
     except (OSError, EOFError, zlib.error):
         raise InputError("this gzip file is truncated or damaged", Place(file)) from None
+    if not fits:
+        raise InputError("this gzip file unpacks to more than 2 GB; unpack it first, if it is meant to", Place(file))
+    return gzip.decompress(data)
 
 
 def decode(data: bytes, file: str) -> tuple[str, Encoding]:

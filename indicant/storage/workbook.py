@@ -14,10 +14,11 @@ from xml.dom import minidom
 
 from indicant.errors import InputError, Place
 from indicant.storage.cells import Cell, cell_name, fold_name
+from indicant.storage.files import MAX_UNPACKED_BYTES
 
 MAX_ROWS = 1_048_576
 _MAX_CELL_LENGTH = 32_767
-_MAX_UNPACKED_BYTES = 2 << 30
+_MAX_CELLS = 100_000_000
 _ILLEGAL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
@@ -30,7 +31,7 @@ def worksheets(data: bytes, file: str, wanted: str | None = None) -> Iterator[tu
     import openpyxl
 
     try:
-        if sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist()) > _MAX_UNPACKED_BYTES:
+        if sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_UNPACKED_BYTES:
             raise InputError("this workbook unpacks to more than 2 GB; save the table as CSV", Place(file))
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
             sheets = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
@@ -42,8 +43,15 @@ def worksheets(data: bytes, file: str, wanted: str | None = None) -> Iterator[tu
             raise InputError(f"there is no worksheet called '{wanted}'; there are {titles}", Place(file))
         for sheet in [s for s in chosen if s.title == wanted] or chosen:
             sheet.reset_dimensions()  # some writers state them wrongly
+            rows, cells = [], 0
             with warnings.catch_warnings(action="ignore"):
-                rows = [list(map(_text, row)) for row in sheet.iter_rows(values_only=True)]
+                for row in sheet.iter_rows(values_only=True):
+                    rows.append(list(map(_text, row)))
+                    if len(rows) > MAX_ROWS or (cells := cells + len(row)) > _MAX_CELLS:
+                        cause = (
+                            f"a worksheet may span {MAX_ROWS:,} rows and {_MAX_CELLS:,} cells; save the table as CSV"
+                        )
+                        raise InputError(cause, Place(file))
             yield sheet.title, rows
     except InputError:
         raise
@@ -80,11 +88,14 @@ def new_workbook(rows: Iterable[Sequence[object]]) -> bytes:
         text.data_type = "s"
         return text if value else None
 
-    for number, row in enumerate(rows, 1):
-        if number > MAX_ROWS:
-            raise InputError(f"a worksheet holds at most {MAX_ROWS:,} rows; write CSV instead")
-        sheet.append(list(map(cell, row)))
-    book.save(out := io.BytesIO())
+    try:
+        for number, row in enumerate(rows, 1):
+            if number > MAX_ROWS:
+                raise InputError(f"a worksheet holds at most {MAX_ROWS:,} rows; write CSV instead")
+            sheet.append(list(map(cell, row)))
+        book.save(out := io.BytesIO())
+    except OSError as error:
+        raise InputError(f"cannot draft the workbook in the folder for temporary files: {error.strerror}") from None
     return out.getvalue()
 
 

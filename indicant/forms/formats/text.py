@@ -10,7 +10,7 @@ from indicant.forms import parsing
 from indicant.forms.form import atom, reentry
 from indicant.forms.formats import Options
 from indicant.forms.formats.expressions import Expressions
-from indicant.forms.names import KEYWORDS, QUOTED, STRING, WORD, quote, unquote
+from indicant.forms.names import BRACED, KEYWORDS, QUOTED, STRING, WORD, quote, unquote
 from indicant.forms.printing import leaf_text
 from indicant.forms.ruleset import Origin, RuleSet
 from indicant.forms.statements import Assumption, Comment, Integers, Rule, Source, Statement
@@ -18,7 +18,7 @@ from indicant.storage.files import decode
 
 _HEAD = re.compile(rf"\s*(@?)({WORD}|{QUOTED})\s*=(?!=)")
 _KEYWORD = re.compile(r"\s*(assume|integer)\b", re.IGNORECASE)
-_QUOTED_TEXT = re.compile(rf"{STRING}|{QUOTED}|\{{.*?\}}")
+_QUOTED_TEXT = re.compile(rf"{STRING}|{QUOTED}|{BRACED}")
 _OPERATOR = r"[&|^∧∨⊕→↔<>=≤≥≠+*/%-]|!="
 _STARTS_WITH_OPERATOR = re.compile(rf"\s*(?:{_OPERATOR}|(?:and|or|xor|in|not\s+in)(?![\w.]))", re.IGNORECASE)
 _ENDS_WITH_OPERATOR = re.compile(rf"(?:{_OPERATOR}|[!~¬]|(?<![\w.@])(?:and|or|xor|in|not))$", re.IGNORECASE)
@@ -114,9 +114,10 @@ def statement(raw: str, code: str, notation: str, place: Place, facts_only: bool
 
 def integer_names(text: str, place: Place) -> tuple[str, ...]:
     name = rf"{WORD}|{QUOTED}"
-    if not re.fullmatch(rf"(?:{name})(?:[\s,]+(?:{name}))*", text.strip()):
+    names = re.findall(name, text)
+    if not re.fullmatch(rf"(?:{name})(?:[\s,]+(?:{name}))*", text.strip()) or KEYWORDS & set(map(str.lower, names)):
         raise InputError("expected the names of variables, as in 'integer age, children'", place)
-    return tuple(map(unquote, re.findall(name, text)))
+    return tuple(map(unquote, names))
 
 
 def write(rules: RuleSet) -> bytes:

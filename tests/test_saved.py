@@ -1,0 +1,39 @@
+"""Files that this version saved, and that every later one must open. Never write them again."""
+
+from pathlib import Path
+
+from indicant.hdc import FactMemory
+from indicant.lattice import Context
+from indicant.learners import RuleList
+from indicant.session import Session
+
+SAVED = Path(__file__).parent / "saved"
+
+
+def test_a_context():
+    context = Context.from_bytes((SAVED / "drinks-1.context").read_bytes())
+    assert (context.objects, context.attributes) == (["tea", "milk", "cocoa"], ["hot", "sweet"])
+    assert (context.grades.tolist(), context.logic, context.steps) == ([[1, 0.5], [0, 1], [0.5, 0.5]], "godel", 2)
+
+
+def test_a_memory_with_its_traces_answers_without_torch_and_can_still_change(process):
+    result = process("ask", SAVED / "traces-1.memory", "[tea] / grows_in / lies_in", PYTHONPROFILEIMPORTTIME="1")
+    assert result.stdout.startswith("Asia ") and "numba" in result.stderr and "torch" not in result.stderr
+    memory = FactMemory.load(SAVED / "traces-1.memory")
+    memory.add("tea", "grows_in", "Kenya")
+    assert sorted(memory.ask("[tea] / grows_in").names) == ["India", "Kenya"]
+
+
+def test_models_with_sums_and_with_soft_atoms():
+    rows = {"x": [9.0, 1.0, 6.0, 4.0], "y": [1.0, 9.0, 2.0, 8.0]}
+    summed, soft = (RuleList.load(SAVED / name) for name in ("sums-1.model", "soft-1.model"))
+    assert summed.sums and soft.soft_atoms
+    assert summed.predict(rows).tolist() == soft.predict(rows).tolist() == ["above", "below", "above", "below"]
+
+
+def test_a_session_with_vectors_facts_and_a_context():
+    (session := Session()).run(f":load {SAVED / 'everything-1.lof'}")
+    assert session.run(":unbind apple color").startswith("red ")
+    assert session.run(":ask [tea] / grows_in").startswith("India ")
+    assert "rings" in session.run(":derive Saturn")
+    assert session.run(":space") == "dim 512, modulus 4, seed 3"
