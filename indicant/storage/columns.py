@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +10,7 @@ from datetime import date
 from decimal import Decimal
 from functools import cached_property
 from typing import Any, TypeVar
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -90,11 +92,7 @@ class Column:
         Strings have no order, so one that is not a constant lies past them all.
         """
         if isinstance(constants[0], str):
-            column, at = self.as_text(), {text: 2 * i + 1 for i, text in enumerate(constants)}
-            found = [
-                at.get(t, at.get(t.strip(), 2 * len(at))) if t.strip() not in ("", "#N/A") else -1 for t in column.texts
-            ]
-            return np.array(found, np.int32)[column.codes]
+            return self._string_positions(constants)
         if isinstance(constants[0], date):
             return _approximate_positions(self.days(), [day.toordinal() for day in constants])[0]
         values = self._distinct_numbers if self.native is None else self.native
@@ -106,6 +104,22 @@ class Column:
         _, firsts, groups = np.unique(positions[ties], return_index=True, return_inverse=True)
         positions[ties] = np.array([position(constants, self.exact(ties[first])) for first in firsts], int)[groups]
         return positions
+
+    def _string_positions(self, constants: Sequence[str]) -> Indices:
+        column, at = self.as_text(), {text: 2 * i + 1 for i, text in enumerate(constants)}
+        alike = {text.casefold(): text for text in constants}
+
+        def found(text: str) -> int:
+            if (plain := normalize("NFC", text.strip())) in ("", "#N/A"):
+                return -1
+            if (exact := at.get(text) or at.get(text.strip()) or at.get(plain)) is not None:
+                return exact
+            if near := alike.pop(plain.casefold(), None):
+                said = f"'{plain}' in the column {self.name} does not equal \"{near}\": strings keep their letter case"
+                warnings.warn(said, stacklevel=1)
+            return 2 * len(at)
+
+        return np.array(list(map(found, column.texts)), np.int32)[column.codes]
 
 
 def position(constants: Sequence[Any], value: Any) -> int:

@@ -6,7 +6,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from indicant.errors import InputError, Place
@@ -33,6 +33,11 @@ def find_delimiter(text: str) -> str:
     return max("\t;,|", key=agreement)
 
 
+def is_fence(row: Sequence[str]) -> bool:
+    """Whether a row is the edge of a code block, as in text that was pasted from Markdown."""
+    return len(row) == 1 and re.fullmatch(r"```\w*\s*", row[0]) is not None
+
+
 def split_rows(text: str, delimiter: str, file: str) -> Iterator[tuple[list[str], int]]:
     """Each row, and the number of the line on which it ends."""
     reader = _reader(io.StringIO(text), delimiter, strict=True)
@@ -40,7 +45,7 @@ def split_rows(text: str, delimiter: str, file: str) -> Iterator[tuple[list[str]
     try:
         for row in reader:
             line = reader.line_num  # type: ignore[attr-defined]
-            yield row, line
+            yield [] if is_fence(row) else row, line
     except csv.Error as error:
         cause = "a cell goes on after its closing quote; quote the whole cell, and double the quotes inside it"
         place = Place(file, line + 1, 1, text.split("\n", line + 1)[line])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -37,6 +38,7 @@ class Categories(NamedTuple):
 
 def category_key(label: str) -> str:
     """Words that differ only in case are one category, and so are 1 and 1.0; `A` and `a` are not."""
+    label = normalize("NFC", label)  # macOS stores an accent apart from its letter
     return whole[1] if (whole := _WHOLE(label)) else label.casefold() if len(label) > 2 else label
 
 

@@ -146,7 +146,6 @@ class _DecimalMark:
 
 
 def _from_rows(rows: Iterator[list[str]], wanted: set[str], file: str, delimiter: str, encoding: Encoding) -> Table:
-    rows = ([] if len(row) == 1 and row[0].startswith("```") else row for row in rows)  # pasted from Markdown
     opening = list(islice(rows, _HEADER_SEARCH_ROWS))
     if not any(map(_filled, opening)):
         raise InputError("there is no header row", Place(file))

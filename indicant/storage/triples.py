@@ -11,7 +11,7 @@ from itertools import chain, islice
 from indicant.errors import InputError, Place, raise_all
 from indicant.storage import workbook
 from indicant.storage.cells import fold_name
-from indicant.storage.delimited import split_rows
+from indicant.storage.delimited import is_fence, split_rows
 from indicant.storage.files import decode, unzipped
 
 Triple = tuple[str, str, str]
@@ -84,10 +84,10 @@ def named_columns(row: Sequence[str]) -> list[int]:
 
 
 def _filled(row: Sequence[str]) -> list[str]:
-    """A row's cells that hold something; none for a comment, or for the rule under a Markdown header."""
+    """A row's cells that hold something; none for a comment, or for Markdown's fences and rules."""
     cells = [cell.strip() for cell in row if cell.strip()]
     is_comment = bool(cells) and cells[0].startswith("#") and len(cells) != 3
-    return [] if is_comment or all(re.fullmatch(r":?-{3,}:?", cell) for cell in cells) else cells
+    return [] if is_comment or is_fence(row) or all(re.fullmatch(r":?-{3,}:?", cell) for cell in cells) else cells
 
 
 def _from_rows(rows: _Rows, file: str, header: bool | None) -> list[Triple]:

@@ -11,6 +11,7 @@ from sklearn.datasets import load_wine
 from sklearn.tree import DecisionTreeClassifier
 
 from indicant import InputError, RuleSet, evaluate, simplify
+from indicant.lattice import Context
 from indicant.rewrite.tables import evaluation
 from tests.oracle import DOMAINS, random_policy, run
 
@@ -154,3 +155,10 @@ def test_a_tree_and_its_simplified_rules_agree_on_and_beside_each_threshold(widt
             probes.append(reaching.assign(**{features.columns[tree.tree_.feature[node]]: value}))
     table = pd.concat(probes, ignore_index=True).astype(width)
     assert (evaluate(smaller, table).to_numpy(bool) == (tree.predict(table)[:, None] == tree.classes_)).all()
+
+
+def test_an_accent_may_be_stored_apart_and_another_letter_case_is_pointed_out():
+    with pytest.warns(UserWarning, match="'gb' in the column c does not equal \"GB\""):
+        values = evaluate(RuleSet({"r": 'c in ["GB", "Zoë"]'}), {"c": ["GB", "Zoe\u0308", "gb", "FR"]})
+    assert values["r"].tolist() == [True, True, False, False]
+    assert len(Context({"c": ["Zoë", "Zoe\u0308", "Al", "Al"]}).attributes) == 2

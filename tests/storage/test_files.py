@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from indicant import InputError
+from indicant import InputError, RuleSet
 from indicant.examples import example_path
 from indicant.storage.files import read_text, write_whole
+from indicant.storage.table import read_table
+from indicant.storage.triples import parse_triples
 
 
 @pytest.mark.parametrize("failure", [OSError(28, "No space left on device"), KeyboardInterrupt()])
@@ -46,6 +48,8 @@ import subprocess
 import sys
 from indicant.examples import example_path
 from indicant.storage.files import write_whole
+from indicant.storage.table import read_table
+from indicant.storage.triples import parse_triples
 write_whole("kept", (b"new" * 10**6 if n < 3 else os.kill(os.getpid(), 9) for n in range(5)))
 """
     here("kept", "old")
@@ -97,3 +101,13 @@ def test_what_unpacks_past_the_limit_is_refused(here, monkeypatch):
 def test_a_nul_is_refused_with_its_place(here):
     with pytest.raises(InputError, match=r"odd:2:3: .*NUL"):
         read_text(here("odd", "first\nab\0"))
+
+
+def test_every_table_may_be_fenced_as_in_markdown(here):
+    def fenced(text):
+        return f"```csv\n{text}\n```\n"
+
+    assert list(RuleSet.parse(fenced("name,rule\nr,a or b"), "csv")) == ["r"]
+    assert len(read_table(here("t.csv", fenced("a,b\n1,2")))) == 1
+    for delimiter in ",\t":
+        assert parse_triples(fenced(delimiter.join("abc")).encode(), "") == [("a", "b", "c")]
