@@ -12,8 +12,13 @@ _IRI_END = re.compile(r"[a-zA-Z][\w+.-]*:\S*[/#:]([^/#:\s]+)/?").fullmatch
 _SUGGESTIONS = 3
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def typed_number(text: str) -> float:
+    """A number as it is typed, perhaps as a percentage."""
+    return float(text[:-1]) / 100 if text.endswith("%") else float(text)
 
 
 def loosely(name: str) -> str:

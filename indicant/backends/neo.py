@@ -9,6 +9,7 @@ import numpy as np
 
 from indicant.backends.protocol import Array, Batch, Learner, Objective, Report, require
 from indicant.compiling import compiled
+from indicant.errors import InputError
 
 
 class Neo:
@@ -34,7 +35,7 @@ class Neo:
         chances = self.generator.random((len(inputs), len(self.firing)))
         arrays = np.ascontiguousarray(inputs, float), np.ascontiguousarray(rewards, float), chances
         if arrays[0].shape != (len(inputs), self.inputs) or arrays[1].shape != (len(inputs), 2):
-            raise ValueError(f"each row needs {self.inputs} inputs and two rewards")
+            raise InputError(f"each row needs {self.inputs} inputs and two rewards")
         return _live(self.weights, self.links, self.firing, *arrays, float(rate), float(limit), centred)
 
 

@@ -10,6 +10,7 @@ from operator import attrgetter
 from typing import Any, NoReturn
 from weakref import WeakValueDictionary
 
+from indicant.errors import InputError
 from indicant.forms.conditions import Condition
 
 
@@ -164,7 +165,7 @@ def atom(label: str | Condition) -> Form:
     if not isinstance(label, str):
         return _intern(label, ATOM, (), 1, 1.0, _name_digest(2, str(label)), str(label), label)
     if not label:
-        raise ValueError("an atom needs a name")
+        raise InputError("an atom needs a name")
     label = str(label)  # a lexer's token is a str that holds on to more
     return _intern(label, ATOM, (), 1, 1.0, _name_digest(3, label), label)
 
@@ -173,7 +174,7 @@ def reentry(key: str | int) -> Form:
     """`@key`: a reference to an entry of a registry."""
     name = str(key)
     if not name:
-        raise ValueError("a reference needs a name")
+        raise InputError("a reference needs a name")
     found = _interned.get((REENTRY, name))
     return _intern((REENTRY, name), REENTRY, (), 1, 0.5, _name_digest(4, name), name) if found is None else found
 

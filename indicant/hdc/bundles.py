@@ -32,7 +32,7 @@ from indicant.hdc.kernels import Indices, Words
 from indicant.hdc.likeness import Likeness
 from indicant.hdc.packing import Codebook, pack, unpack
 from indicant.hdc.space import Space
-from indicant.names import Lexicon
+from indicant.names import Lexicon, loosely, run_together
 from indicant.progress import Progress
 
 FALSE_RECALL_RATE = 1e-7
@@ -58,8 +58,9 @@ class Fillers:
 
 
 class Bundles:
-    def __init__(self, space: Space, entities: Lexicon, relations: Lexicon) -> None:
-        self.space, self.entities, self.relations = space, entities, relations
+    def __init__(self, space: Space, entities: Iterable[str] = (), relations: Iterable[str] = ()) -> None:
+        self.space = space
+        self.entities, self.relations = Lexicon("name", loosely, entities), Lexicon("relation", run_together, relations)
         # An even load has ties, which make it as noisy as the next odd one.
         self.capacity = min(_MAX_LOAD, space.capacity(_MEMBER_DEVIATIONS) - 1 | 1)
         if self.capacity < 1:

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from indicant.errors import NOWHERE, InputError, Place
-from indicant.hdc.bundles import Bundles, Fillers
+from indicant.hdc import saving
+from indicant.hdc.bundles import Bundles
 from indicant.hdc.english import NotUnderstood, read_english
 from indicant.hdc.induction import Route
 from indicant.hdc.likeness import Likeness
@@ -22,7 +23,7 @@ from indicant.hdc.phrasing import Lesson, Phrasing, Question, parse_examples
 from indicant.hdc.queries import Hop, OpenRoute, Query, Recall, Topic
 from indicant.hdc.replies import Reply, reply_to
 from indicant.hdc.space import Space
-from indicant.names import Lexicon, loosely, run_together
+from indicant.names import loosely
 from indicant.parallel import shares, spread
 from indicant.progress import Progress
 from indicant.storage import archive
@@ -32,10 +33,8 @@ from indicant.storage.triples import Triple, named_columns, parse_triples
 if TYPE_CHECKING:
     import networkx as nx
 
-KIND, VERSION = "fact memory", 1
 MAX_QUESTION_LENGTH = 20_000
 _CHUNK, _QUESTIONS_A_SHARE = 4096, 1000
-_SAVED_TRACE_BYTES = 8 << 20  # past this, they would outweigh the facts in a file that is large already
 _ABSENT = ("None", "nan", "<NA>", "NaT")
 
 
@@ -63,7 +62,7 @@ class FactMemory:
     def __init__(self, space: Space | None = None) -> None:
         if not isinstance(space, Space | None):
             raise InputError("FactMemory() takes a Space; for facts, use FactMemory.from_triples or FactMemory.read")
-        self._bundles = Bundles(space or Space(), Lexicon("name", loosely), Lexicon("relation", run_together))
+        self._bundles = Bundles(space or Space())
         self._phrasing = Phrasing()
 
     @classmethod
@@ -101,52 +100,12 @@ class FactMemory:
         write_whole(path, self.to_bytes())
 
     def to_bytes(self) -> bytes:
-        bundles, space = self._bundles, self.space
-        used = np.flatnonzero(bundles.loads)
-        content: dict[str, Any] = {
-            "space": [space.dim, space.modulus, space.seed],
-            "entities": bundles.entities.names,
-            "relations": bundles.relations.names,
-            "wordings": self._phrasing.routes,
-            "aliases": bundles.aliases,
-        }
-        arrays: dict[str, Any] = {
-            "bundles": bundles.rows[used].view(np.uint8),
-            "owners": bundles.owners[used].astype(np.int32),
-            "loads": bundles.loads[used],
-            "fillers": np.concatenate([[], *(fillers.entities for fillers in bundles.fillers)]).astype(np.int32),
-            "filler_counts": np.array([len(fillers.entities) for fillers in bundles.fillers], np.int32),
-        }
-        if bundles.trace_bytes <= _SAVED_TRACE_BYTES:
-            arrays["traces"] = bundles.all_traces().view(np.uint8)
-        if likeness := bundles.likeness:
-            content["likeness"] = likeness.relation
-            arrays |= {"alike": likeness.entities, "directions": likeness.directions}
-        return archive.Archive(KIND, VERSION, content, arrays).to_bytes()
+        return saving.to_bytes(self._bundles, self._phrasing)
 
     @classmethod
     def from_bytes(cls, data: bytes, file: str = "") -> FactMemory:
-        with archive.opened(data, file, KIND, VERSION) as (_, _, content, arrays):
-            bundles = (memory := cls(Space(*content["space"])))._bundles
-            for lexicon, names in ((bundles.entities, content["entities"]), (bundles.relations, content["relations"])):
-                for name in names:
-                    lexicon.add(name)
-            rows, fillers = np.array(arrays["bundles"]).view(bundles.rows.dtype), arrays["fillers"].astype(np.int64)
-            # The kernels check no bounds, so the sizes are checked here.
-            is_known = (fillers >= 0) & (fillers < len(bundles.entities))
-            if rows.shape != (len(arrays["owners"]), bundles.rows.shape[1]) or not is_known.all():
-                raise ValueError
-            bundles.fillers = list(map(Fillers, np.split(fillers, np.cumsum(arrays["filler_counts"]))[:-1]))
-            if len(bundles.fillers) != 2 * len(bundles.relations):
-                raise ValueError
-            bundles.hold(rows, arrays["owners"].astype(np.int64), np.array(arrays["loads"]))
-            if "traces" in arrays:
-                bundles.hold_traces(arrays["traces"].view(rows.dtype).reshape(len(fillers), rows.shape[1]))
-            bundles.aliases = content.get("aliases", {})
-            if "likeness" in content:
-                bundles.likeness = Likeness(content["likeness"], arrays["alike"], arrays["directions"])
-            wordings = content["wordings"].items()
-            memory._phrasing = Phrasing({w: [Route(tuple(roles), hop) for roles, hop in rs] for w, rs in wordings})
+        memory = cls()
+        memory._bundles, memory._phrasing = saving.from_bytes(data, file)
         return memory
 
     @property

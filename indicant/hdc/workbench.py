@@ -15,6 +15,7 @@ from indicant.forms.names import unquote
 from indicant.hdc.items import ItemMemory, Match
 from indicant.hdc.space import Hypervector, Space
 from indicant.hdc.structures import FormCodec, Scale
+from indicant.names import typed_number
 
 _MAX_DEPTH = 100
 _FUNCTIONS = {
@@ -28,10 +29,6 @@ _FUNCTIONS = {
 @cache
 def _parser() -> Any:
     return grammars.load("vectors", None)
-
-
-def number(text: str) -> float:
-    return float(text[:-1]) / 100 if text.endswith("%") else float(text)
 
 
 class Value(NamedTuple):
@@ -139,10 +136,10 @@ class _Reader:
                 self._note("leaves", *form.leaves)
                 return FormCodec(self.space).encode(form)
             if tree.data == "function":
-                return self._function(tokens[0][:-1], tree.children[1], list(map(number, tokens[1:])), depth)
+                return self._function(tokens[0][:-1], tree.children[1], list(map(typed_number, tokens[1:])), depth)
             parts = [self.vector(child, depth + 1) for child in tree.children if not isinstance(child, str)]
             if tree.data == "shift":
-                return parts[0] >> _whole(number(tokens[1])) * (1 if tokens[0] == ">>" else -1)
+                return parts[0] >> _whole(typed_number(tokens[1])) * (1 if tokens[0] == ">>" else -1)
         except InputError as error:
             if error.place != NOWHERE or not tokens:
                 raise

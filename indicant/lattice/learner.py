@@ -13,41 +13,24 @@ from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from indicant.backends import Backend, Batch, cross_entropy, resolve, squared_error
-from indicant.backends.objectives import log_softmax
-from indicant.backends.protocol import Array, Checked
-from indicant.devices import one_thread
+from indicant.backends import Backend, Batch, resolve
+from indicant.backends.protocol import Array
 from indicant.errors import InputError
 from indicant.forms import Form, RuleSet, parse
 from indicant.forms.form import cross, substitute
 from indicant.lattice.context import Context
-from indicant.lattice.memberships import ConceptNetwork, worthwhile
+from indicant.lattice.memberships import ConceptNetwork
+from indicant.lattice.training import train
 from indicant.learners import DistinctionClassifier
 from indicant.learners.estimators import TableEstimator, checked_classes, checked_labels, class_numbers
-from indicant.learners.features import Standardiser
+from indicant.learners.features import Features, Standardiser
 from indicant.progress import Progress
 from indicant.rewrite import simplify
 from indicant.rewrite.tables import evaluate_table
 from indicant.storage.table import Table
 
 MAX_CONCEPTS = 40
-_SPARE_UNITS, _BATCH, _MANY_VALUES = 8, 256, 20
-_HELD_OUT, _JUDGED_ROWS, _DESCRIBED_ROWS = 0.2, 10_000, 2000
-_LEAST_GAIN = 0.003
-_LASSO, _SPARSITY, _DECAY, _NOISE, _SLOPE = 2e-3, 1.5, 2.0, 1.5, 6.0
-
-
-class _Phase(NamedTuple):
-    share: float
-    """Of the steps."""
-    slopes: tuple[float, float]
-    """As powers of the last slope."""
-    pace: float
-    lasso: float
-
-
-_LINEAR, _JOINT = _Phase(0.25, (0, 0.3), 0.02, 1), _Phase(0.25, (0.3, 0.6), 0.01, 1)
-_PRUNED, _FINAL = _Phase(0.2, (0.5, 0.8), 0.005, 0.3), _Phase(0.3, (0.7, 1), 0.002, 0)
+_SPARE_UNITS, _MANY_VALUES, _DESCRIBED_ROWS = 8, 20, 2000
 
 
 class Description(NamedTuple):
@@ -156,8 +139,9 @@ class ConceptLearner(TransformerMixin, TableEstimator):  # type: ignore[misc]
             )
         if self.task not in (None, "classes", "numbers") or not isinstance(self.steps, Integral) or self.steps < 20:
             raise InputError('task must be "classes", "numbers" or None, and steps a whole number from 20')
-        values = self._learn_values(X)
-        table, targets = self._table(X, reset=False), self._targets(y, len(values))
+        self.features_ = Features.of(table := self._table(X, reset=True))
+        values = self.features_.values(table)
+        targets = self._targets(y, len(values))
         self.standardiser_ = Standardiser.of(self.features_, values)
         self._clamped = RuleSet({name: rule for name, rule in core.items() if isinstance(rule, str | Form)})
         anchored, inputs = [name for name in core if name not in self._clamped], self._inputs(table)
@@ -168,8 +152,17 @@ class ConceptLearner(TransformerMixin, TableEstimator):  # type: ignore[misc]
         generator = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
         self.network_ = ConceptNetwork(width, units, anchors, len(self._clamped), targets.shape[1], generator)
         self.network_.labels = () if self.classes_ is None else self.classes_.tolist()
-        with one_thread():
-            self._train(Batch(inputs, targets), generator, progress)
+        train(
+            self.network_,
+            Batch(inputs, targets),
+            are_classes=self.classes_ is not None,
+            clamped=len(self._clamped),
+            max_concepts=self.max_concepts,
+            steps=self.steps,
+            backend=resolve(self.backend),
+            generator=generator,
+            progress=progress,
+        )
         memberships = self.network_.units.forward(inputs)
         found = [unit for unit in np.flatnonzero(self.network_.units.is_kept).tolist() if unit >= len(anchored)]
         # A unit and its complement predict alike, but their lattices differ. The rarer side is taken as the concept.
@@ -190,52 +183,6 @@ class ConceptLearner(TransformerMixin, TableEstimator):  # type: ignore[misc]
             for name, column in zip(self.concepts_, self._kept(memberships).T, strict=True)
         }
         return self
-
-    def _train(self, rows: Batch, generator: np.random.Generator, progress: Progress | None) -> None:
-        network, count, backend = self.network_, len(rows.inputs), resolve(self.backend)
-        objective = squared_error if self.classes_ is None else cross_entropy
-        held, taught = np.split(generator.permutation(count), [min(round(_HELD_OUT * count), _JUDGED_ROWS)])
-        is_core = np.ones(len(network.units.is_kept) + len(self._clamped), bool)
-        is_core[network.anchors.shape[1] : len(network.units.is_kept)] = False
-        network.decay, network.sparsity, done = _DECAY / count, _SPARSITY / count, 0
-        for phase in (_LINEAR, _JOINT, _PRUNED, _FINAL):
-            network.middle.is_open, network.lasso, network.units.noise = (
-                phase is not _LINEAR,
-                _LASSO * phase.lasso,
-                _NOISE,
-            )
-            learner, steps = Checked(backend, network, objective), round(phase.share * self.steps)
-            for step, power in enumerate(np.linspace(*phase.slopes, steps).tolist()):
-                network.step_size = phase.pace * min(1, 3 * (1 - step / steps))
-                network.learning_rate, network.units.slope = 15 * network.step_size, _SLOPE**power
-                batch = taught if len(taught) <= _BATCH else taught[generator.integers(len(taught), size=_BATCH)]
-                learner.step(Batch(rows.inputs[batch], rows.targets[batch]))
-                if progress:
-                    progress("learning concepts", done := done + 1, self.steps)
-            network.units.noise = 0
-            if phase in (_JOINT, _PRUNED):
-                sample, units = taught[:_JUDGED_ROWS], len(network.units.is_kept)
-                memberships = network.units.forward(rows.inputs[sample])
-                is_kept = np.append(network.units.is_kept, np.ones(len(self._clamped), bool))
-                least = _LEAST_GAIN if phase is _PRUNED else _LEAST_GAIN / 2
-                if phase is _JOINT and not self._beats_chance(Batch(rows.inputs[held], rows.targets[held])):
-                    warnings.warn("no concept predicts held-out rows better than chance, so none is kept", stacklevel=3)
-                    least = np.inf
-                is_kept = worthwhile(
-                    memberships >= 0.5, rows.targets[sample], is_kept, is_core, self.max_concepts, least
-                )
-                network.drop(is_kept[:units], memberships.mean(0))
-                taught = generator.permutation(count)
-
-    def _beats_chance(self, held: Batch) -> bool:
-        """Whether the predictions for held-out rows go with their outcomes, by 2.5 standard errors."""
-        outputs = self.network_.forward(held.inputs)
-        if len(outputs) < 10:
-            return True  # too few to tell
-        guesses = outputs if self.classes_ is None else np.exp(log_softmax(outputs))
-        guesses, truths = guesses - guesses.mean(0), held.targets - held.targets.mean(0)
-        spread = np.sqrt(((guesses.T @ guesses) * (truths.T @ truths)).sum() / (len(outputs) - 1))  # under shuffling
-        return bool((guesses * truths).sum() > 2.5 * spread)
 
     def _kept(self, memberships: Array) -> Array:
         kept = memberships[:, self._units].astype(float)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from indicant.forms.formats import without_foreign_text
-from indicant.names import Lexicon, loosely
+from indicant.names import Lexicon, loosely, typed_number
 from indicant.session.commands import command, options_of
 from indicant.session.lines import Span
 
@@ -25,7 +25,7 @@ _SHOWN = 30
 def _share_or_count(context: click.Context, parameter: click.Parameter, text: str | None) -> float:
     if not re.fullmatch(r"(\d+\.?\d*|\.\d+)%?", text or "0"):
         raise click.BadParameter("expected a share, such as 0.1 or 10%, or a number of objects")
-    return 0 if not text else int(text) if text.isdecimal() else float(text.rstrip("%")) / (100 if "%" in text else 1)
+    return 0 if not text else int(text) if text.isdecimal() else typed_number(text)
 
 
 CONTEXT_OPTIONS = [

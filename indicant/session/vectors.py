@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from indicant.forms.names import QUOTED, WORD, quote, unquote
-from indicant.names import Lexicon, loosely
+from indicant.names import Lexicon, loosely, typed_number
 from indicant.session.commands import command
 from indicant.session.lines import Span
 
@@ -152,13 +152,11 @@ def corrupt(session: Session, span: Span) -> str:
     Without a name, of every defined vector and the facts. Without a share, as in :corrupt apple color, it changes
     nothing, and shows what is recalled as the noise grows.
     """
-    from indicant.hdc.workbench import number
-
     state, bench = session.state, session.state.bench
     shared = re.search(rf"(?:^|\s){_SHARE}$", span.text)
     if not shared:
         return _degrading(session, span)
-    share = number(shared[1])
+    share = typed_number(shared[1])
     if share > 1:
         raise span.cut(shared.start()).error("expected a share such as 0.3 or 30%")
     values, _ = _operands(session, span.cut(0, shared.start()), [0, 1], "one name and a share")
