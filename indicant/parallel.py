@@ -6,7 +6,8 @@ import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from contextvars import ContextVar
+from typing import Any, NamedTuple, TypeVar
 
 from indicant.collection import rare_collection
 from indicant.errors import InputError
@@ -16,6 +17,14 @@ R = TypeVar("R")
 
 _SECONDS_TO_CONNECT = 10
 _one_task = threading.Lock()
+
+
+class _Cluster(NamedTuple):
+    client: Any
+    threads: int
+
+
+_cluster: ContextVar[_Cluster | None] = ContextVar("cluster", default=None)
 
 
 def _checked(jobs: int) -> int:
@@ -35,13 +44,18 @@ def as_finished(function: Callable[[T], R], tasks: Iterable[T], jobs: int) -> It
     """Each task's position and result. Workers begin at once. With one job, joblib is not even imported."""
     if _checked(jobs) == 1:
         return enumerate(map(function, tasks))
-    from joblib import Parallel, delayed
+    from joblib import Parallel, delayed, parallel_config
 
     # One tuple: joblib would hand a large object to a single Dask worker, and it would be lost if that one died.
     calls = (delayed(_in_worker)((number, function, task)) for number, task in enumerate(tasks))
     # That Ctrl-C left tasks unfinished, or that an idle worker which had grown was replaced, is no news.
     warnings.filterwarnings("ignore", r"\d+ tasks|A worker stopped while", UserWarning, "joblib")
-    return _clearly(Parallel(jobs, return_as="generator_unordered", batch_size=1, max_nbytes=None)(calls))
+    # A backend for each call: two calls at once cannot share one of Dask's.
+    far = _cluster.get()
+    with parallel_config("dask", client=far.client) if far else parallel_config("loky") as config:
+        if far:  # joblib would do the work itself, here, if it counted only one worker
+            config["backend"].effective_n_jobs = lambda n_jobs: max(2, far.threads)
+        return _clearly(Parallel(jobs, return_as="generator_unordered", batch_size=1, max_nbytes=None)(calls))
 
 
 def _clearly(results: Iterator[R]) -> Iterator[R]:
@@ -71,9 +85,10 @@ def spread(function: Callable[[T], R], tasks: Iterable[T], jobs: int) -> Iterato
 
 def shares(items: Sequence[T], jobs: int, least: int, each: int = 8) -> list[Sequence[T]]:
     """Runs of items: several for each worker, so that a slow one holds nobody up, but of at least `least` items."""
-    from joblib import effective_n_jobs
+    from joblib import cpu_count
 
-    size = max(least, -(-len(items) // (each * effective_n_jobs(_checked(jobs)))))
+    workers = far.threads if (far := _cluster.get()) else cpu_count() if _checked(jobs) == -1 else jobs
+    size = max(least, -(-len(items) // (each * workers)))
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 
@@ -85,18 +100,17 @@ def cluster(address: str) -> Iterator[None]:
         from distributed.client import FutureCancelledError
     except ImportError:
         raise InputError("a cluster needs Dask: pip install distributed") from None
-    from joblib import parallel_config
-
     try:
         client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
     try:
-        with client, parallel_config("dask", client=client) as config:
-            threads = _ready_threads(client, address)
-            # joblib would do the work itself, here, if it counted only one.
-            config["backend"].effective_n_jobs = lambda _: max(2, threads)
-            yield
+        with client:
+            token = _cluster.set(_Cluster(client, _ready_threads(client, address)))
+            try:
+                yield
+            finally:
+                _cluster.reset(token)
     except FutureCancelledError:
         raise InputError(f"the connection to the scheduler at {address} was lost") from None
     except KilledWorker:

@@ -57,6 +57,14 @@ def test_questions_are_spread(monkeypatch):
     assert one == two and one[-1]["answers"] and "error" in one[-2]
 
 
+def test_a_batch_prints_the_same(cli, here):
+    questions = here("q.txt", "[Ares] / mother\n[Nobody] / mother\nwhat?\n" * 700)
+    one, two = (
+        cli("ask", Path(__file__).parent / "saved/family-1.memory", "--batch", questions, "-j", j) for j in "12"
+    )
+    assert one == two and one.status == 2 and "2,100 questions, 700 answered" in one.err
+
+
 def test_seeds_are_spread(cli):
     arguments = "learn", example_path("churn.csv"), "--target", "left"
     one, two = (cli(*arguments, "--seeds", 3, "-o", f"{j}.model", "--jobs", j) for j in "12")
@@ -95,12 +103,12 @@ def dask(tmp_path):
 
 
 def when_busy(client, act):
-    """Once an output is written, act on the process of a worker that is in the middle of a task."""
+    """Once some tasks are done, act on the process of a worker that is in the middle of a task."""
 
     def watch():
         for _ in range(3000):
             busy = [worker for worker, tasks in client.processing().items() if tasks]
-            if busy and any(Path("far").glob("*.rules")):
+            if busy and any(client.run(lambda dask_worker: dask_worker.state.executed_count > 1).values()):
                 act(pids[busy[0]])
                 return
             time.sleep(0.01)
@@ -111,7 +119,7 @@ def when_busy(client, act):
 
 
 def test_nothing_is_lost_when_a_worker_is_killed(cli, here, dask):
-    (client, _), files = dask, batch(here, [60] * 14)
+    (client, _), files = dask, batch(here, [60] * 14 + [600])  # the last has its rules spread
     killer = when_busy(client, lambda pid: os.kill(pid, signal.SIGKILL))
     far = cli("simplify", *files, "-o", "far", "--scheduler", client.scheduler.address)
     killer.join()

@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 import sys
+from functools import partial
+from typing import TYPE_CHECKING
 
 import click
 
-from indicant.cli.console import Exit, json_option, print_json, progress, say
+from indicant.cli.console import Exit, json_option, json_text, progress, say
 from indicant.cli.memories import Opener, opens_memory
 from indicant.cli.workers import spreads_work
 from indicant.names import counted
 from indicant.storage.files import STANDARD_STREAM, display_name, read_text
+
+if TYPE_CHECKING:
+    from indicant.errors import InputError
+    from indicant.hdc import Reply
 
 
 @click.command("ask")
@@ -31,8 +37,6 @@ def command(
     English:        the home country of the sport of Chinaglia
     An open route:  [Chinaglia] ? [UK]
     """
-    from indicant.hdc import NotUnderstood
-
     if bool(words) == bool(batch):
         raise click.UsageError("give either a question or --batch FILE")
     if facts == batch == STANDARD_STREAM:
@@ -42,21 +46,29 @@ def command(
     questions = asked if batch else {0: " ".join(words)}
     memory, unanswered, unreadable = open_memory(facts), 0, 0
     with progress("questions") as report:
-        for done, (line, reply) in enumerate(
-            zip(questions, memory.ask_all(questions.values(), explain, jobs), strict=True)
-        ):
-            is_bad = reply.error is not None and not isinstance(reply.error, NotUnderstood)
-            unanswered, unreadable = unanswered + (not reply), unreadable + is_bad
-            if as_json:
-                print_json(reply.to_json())
-            elif batch:
-                print(reply.question, *(f"  {text}" for text in "\n".join(reply.lines()).split("\n")), sep="\n")
-            elif not is_bad:
-                print(*reply.lines(), sep="\n")
-            if reply.error and is_bad:
-                say(f"error: {display_name(batch)}:{line}: {reply.error.cause}" if batch else f"error: {reply.error}")
+        shown = memory.report_all(questions.values(), partial(_shown, as_json, bool(batch)), explain, jobs)
+        for done, (line, (text, is_answered, fault)) in enumerate(zip(questions, shown, strict=True)):
+            unanswered, unreadable = unanswered + (not is_answered), unreadable + bool(fault)
+            if text:
+                print(text)
+            if fault:
+                say(f"error: {display_name(batch)}:{line}: {fault.cause}" if batch else f"error: {fault}")
             if report and not sys.stdout.isatty():
                 report("answering", done, len(questions))
     if batch:
         say(f"{counted(len(questions), 'question')}, {len(questions) - unanswered:,} answered")
     return Exit.BAD_INPUT if unreadable else Exit.NO if unanswered else Exit.DONE
+
+
+def _shown(as_json: bool, is_batch: bool, reply: Reply) -> tuple[str, bool, InputError | None]:
+    """What to print, whether there is an answer, and the fault if the question is bad input."""
+    from indicant.hdc import NotUnderstood
+
+    fault = None if isinstance(reply.error, NotUnderstood) else reply.error
+    if as_json:
+        text = json_text(reply.to_json())
+    elif is_batch:
+        text = reply.question + "\n  " + "\n".join(reply.lines()).replace("\n", "\n  ")
+    else:
+        text = "" if fault else "\n".join(reply.lines())
+    return text, bool(reply), fault

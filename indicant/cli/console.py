@@ -34,8 +34,12 @@ def say(text: str) -> None:
     print(text, file=sys.stderr)
 
 
+def json_text(result: Any) -> str:
+    return json.dumps(result, ensure_ascii=False, default=_plain)
+
+
 def print_json(result: Any) -> None:
-    print(json.dumps(result, ensure_ascii=False, default=_plain))
+    print(json_text(result))
 
 
 def _plain(value: object) -> object:

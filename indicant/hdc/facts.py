@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -32,6 +32,8 @@ from indicant.storage.triples import Triple, named_columns, parse_triples
 
 if TYPE_CHECKING:
     import networkx as nx
+
+T = TypeVar("T")
 
 MAX_QUESTION_LENGTH = 20_000
 _CHUNK, _QUESTIONS_A_SHARE = 4096, 1000
@@ -244,15 +246,18 @@ class FactMemory:
 
     def ask_all(self, questions: Iterable[str], explain: bool = False, jobs: int = 1) -> Iterator[Reply]:
         """A reply to each question, with `error` set where `ask` would raise. No bundle is read twice for a role."""
-        if jobs == 1:
-            return self._replies(questions, explain)
-        parts = shares(list(questions), jobs, least=_QUESTIONS_A_SHARE, each=2)
-        if len(parts) < 2:
-            return self._replies(chain(*parts), explain)
-        return chain.from_iterable(spread(partial(_replies_from, self.to_bytes(), explain), parts, jobs))
+        return self.report_all(questions, lambda reply: reply, explain, jobs)
 
-    def _replies(self, questions: Iterable[str], explain: bool) -> Iterator[Reply]:
-        recall = Recall(self._bundles)
+    def report_all(
+        self, questions: Iterable[str], report: Callable[[Reply], T], explain: bool = False, jobs: int = 1
+    ) -> Iterator[T]:
+        """What `report` makes of each reply. It runs in the workers, since a text travels far quicker than a reply."""
+        parts = [questions] if jobs == 1 else shares(list(questions), jobs, least=_QUESTIONS_A_SHARE, each=4)
+        if len(parts) < 2:
+            return map(report, self._replies(chain(*parts), explain, Recall(self._bundles)))
+        return chain.from_iterable(spread(partial(_reports_from, self.to_bytes(), report, explain), parts, jobs))
+
+    def _replies(self, questions: Iterable[str], explain: bool, recall: Recall) -> Iterator[Reply]:
         for question in questions:
             if recall.revision != self._bundles.revision:
                 recall = Recall(self._bundles)
@@ -292,8 +297,13 @@ class FactMemory:
             raise
 
 
-_opened = lru_cache(maxsize=1)(FactMemory.from_bytes)  # a worker keeps its codebooks from one share to the next
+@lru_cache(maxsize=1)
+def _opened(saved: bytes) -> tuple[FactMemory, Recall]:
+    """A worker keeps its codebooks, and what it has read, from one share of a batch to the next."""
+    memory = FactMemory.from_bytes(saved)
+    return memory, Recall(memory._bundles)
 
 
-def _replies_from(saved: bytes, explain: bool, questions: Sequence[str]) -> list[Reply]:
-    return list(_opened(saved).ask_all(questions, explain))
+def _reports_from(saved: bytes, report: Callable[[Reply], T], explain: bool, questions: Iterable[str]) -> list[T]:
+    memory, recall = _opened(saved)
+    return list(map(report, memory._replies(questions, explain, recall)))

@@ -105,6 +105,8 @@ def simplify_files(
 
     def finished() -> Iterator[tuple[int, FileReport | InputError]]:
         arriving = as_finished(partial(_simplified, how, 1, None), map(job, away), jobs if away else 1)
+        if progress and away:
+            progress("files", 0, 0)
         for number in here:
             yield written(number, _simplified(how, jobs, progress, job(number)))
         for done, (position, outcome) in enumerate(arriving, len(here) + 1):
