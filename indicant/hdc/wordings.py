@@ -69,7 +69,8 @@ class WordingClassifier:
             values, labels = np.unique([str(facet(path)) for path in self.paths], return_inverse=True)
             if len(values) > 1:
                 targets = np.repeat(labels, list(map(len, self.paths.values())))
-                models.append((LogisticRegression(C=100, max_iter=300).fit(rows, targets), labels))
+                # Heavy rows make a light penalty, whose own parameter differs between versions of scikit-learn.
+                models.append((LogisticRegression(max_iter=300).fit(rows, targets, sample_weight=100), labels))
         return encoder, models
 
     def place(self, wording: str) -> Sequence[Route]:

@@ -94,9 +94,11 @@ def new_workbook(rows: Iterable[Sequence[object]]) -> bytes:
                 raise InputError(f"a worksheet holds at most {MAX_ROWS:,} rows; write CSV instead")
             sheet.append(list(map(cell, row)))
         book.save(out := io.BytesIO())
+        return out.getvalue()
     except OSError as error:
-        raise InputError(f"cannot draft the workbook in the folder for temporary files: {error.strerror}") from None
-    return out.getvalue()
+        cause = error.strerror
+    # Raised out here, where openpyxl's half-written archive has been let go of while it could still close.
+    raise InputError(f"cannot draft the workbook in the folder for temporary files: {cause}")
 
 
 def edited_workbook(data: bytes, title: str, changes: Mapping[Cell, str]) -> bytes:

@@ -22,7 +22,6 @@ from indicant.rewrite.engine import directions, rewrites
 from indicant.search import beam_search
 
 _LEAST_PAIRS, _PAIRS_FOR_LAWS, _HELD_OUT, _MOST_HELD_OUT = 20, 300, 0.1, 150
-_BOLDNESS = 10**0.5  # longer margins weaken the regression's penalty, which would even out the two parts
 _BEAM, _LEAST_CHANCE, _MATCHING_STEPS = 3, 0.01, 20_000
 
 
@@ -72,8 +71,8 @@ class Hybrid:
             evidence = {proposal.form: _evidence(proposal) for proposal in self.proposals(before)}
             if (right := evidence.pop(after, None)) is not None:
                 margins += [right - wrong for wrong in evidence.values()]
-        sides = _BOLDNESS * np.vstack([margins, np.negative(margins)]), np.repeat([True, False], len(margins))
-        self.trust = LogisticRegression(fit_intercept=False).fit(*sides).coef_[0]
+        sides = np.vstack([margins, np.negative(margins)]), np.repeat([True, False], len(margins))
+        self.trust = LogisticRegression(fit_intercept=False).fit(*sides, sample_weight=10).coef_[0]
         return self
 
     def _by_model(self, form: Form) -> dict[Form, float]:
