@@ -157,6 +157,8 @@ def _simplified(how: _Settings, jobs: int, progress: Progress | None, job: _Job)
         content = b"" if job.target is None else formats.dump_for(done.after, target, to)
     except InputError as error:
         return error
+    except MemoryError:
+        return InputError("out of memory; split this file", Place(display_name(job.file)))
     before, after, reports = done
     plain = after if before.is_network else before
     names = (

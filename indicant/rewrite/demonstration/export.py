@@ -17,7 +17,7 @@ from indicant.storage.files import StrPath, write_whole
 FORMATS = {".txt": "text", ".md": "markdown", ".tex": "latex"}
 _ALIGN_UP_TO = 60
 _LATEX_PREAMBLE = r"""% Needs \usepackage{amsmath}
-\providecommand{\cross}[1]{{\overline{\vphantom{b}\,#1\,\kern-0.2pt}\mathclose{\smash{\vrule}}}\,}
+\providecommand{\cross}[1]{\vbox{\hrule\hbox{\vbox{\kern1.2pt\hbox{$\vphantom{b}\,#1\,$}}\vrule}}\,}
 """
 
 _Pieces = list[tuple[str, bool]]
