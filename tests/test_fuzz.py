@@ -19,6 +19,14 @@ def test_a_brace_in_a_string_survives_the_lof_notation():
     assert dict(RuleSet.parse(rules.to_text("lof"), "lof")) == dict(rules)
 
 
+def test_no_name_in_a_circuit_joins_two_lines():
+    assert list(RuleSet.parse(RuleSet.parse(".model m\\ x\n.inputs a\n.outputs a\n", "blif").to_text(), "blif")) == [
+        "a"
+    ]
+    with pytest.raises(InputError, match="cannot name a signal"):
+        RuleSet.parse(".inputs unused\\ a\n.outputs a\n", "blif").to_text()
+
+
 def test_a_keyword_is_no_integer_variable():
     with pytest.raises(InputError, match="names of variables"):
         RuleSet.parse("integer age\nand b")

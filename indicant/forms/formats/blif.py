@@ -174,6 +174,9 @@ def write(rules: RuleSet) -> bytes:
         ".inputs": [name for name in dict.fromkeys([*origin.inputs, *free]) if name not in driven],
         ".outputs": list(dict.fromkeys([*origin.outputs, *rules])),
     }
+    for name in origin.inputs:  # one that no rule uses has not been checked yet
+        if not _is_signal(name):
+            raise InputError(f"'{name}' cannot name a signal of a circuit (.blif)", Place(origin.file))
     body: list[str] = []
     for item in rules.statements:
         if isinstance(item, Rule):
@@ -187,7 +190,8 @@ def write(rules: RuleSet) -> bytes:
         elif isinstance(item, Comment) and item.format in ("", "blif") and item.text.strip():
             body.append(item.text)
     opening = next((i for i, line in enumerate(body) if not line.lstrip().startswith("#")), 0)
-    lines = [*body[:opening], f".model {'_'.join((origin.model or PurePath(origin.file).stem or 'rules').split())}"]
+    model = re.sub(r"[\s\\]+", "_", origin.model or PurePath(origin.file).stem or "rules")
+    lines = [*body[:opening], f".model {model}"]
     for command, names in ports.items():
         wrapped = textwrap.wrap(" ".join([command, *names]), 100, break_long_words=False, break_on_hyphens=False)
         lines.append(" \\\n ".join(wrapped))
