@@ -236,6 +236,7 @@ def main(target, seconds, folder):
 
     folder = Path(folder, target).resolve()
     (corpus := folder / "corpus").mkdir(parents=True, exist_ok=True)
+    os.environ["NUMBA_CACHE_DIR"] = str(folder / "compiled")  # the only place that may be written
     with atheris.instrument_imports(include=["indicant"], exclude=COMPILED):
         import indicant.session  # noqa: F401
         from indicant import InputError, Undecided
