@@ -221,7 +221,9 @@ def keep_to(folder):
         if event == "open" and isinstance(arguments[0], str | os.PathLike):
             path = os.path.realpath(arguments[0])
             is_written = arguments[2] & (os.O_WRONLY | os.O_RDWR)
-            if not path.startswith(folder) and (is_written or path.startswith(("/dev/", "/proc/"))):
+            # threadpoolctl finds the loaded libraries in the process's maps.
+            is_device = path.startswith(("/dev/", "/proc/")) and path != f"/proc/{os.getpid()}/maps"
+            if not path.startswith(folder) and (is_written or is_device):
                 raise PermissionError(13, "outside the scratch folder")
 
     sys.addaudithook(audit)
