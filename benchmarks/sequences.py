@@ -17,9 +17,7 @@ from indicant.devices import one_thread
 from indicant.forms import parse
 from indicant.learners.sequence import Hybrid, SequenceModel
 from indicant.learners.sequence.edits import Edit, tokens_of
-from indicant.rewrite.budget import Budget
-from indicant.rewrite.demonstration.steps import spaces, with_space
-from indicant.rewrite.engine import directions, rewrites
+from indicant.rewrite.demonstration.rewriting import single_steps
 
 
 def cross_entropy(model, sequences):
@@ -114,11 +112,7 @@ def example(generator, kind, size):
         form |= generator.choice(CUSTOMS).gone if kind != KINDS[0] else parse("")
         while len(tokens_of(form)) < size[0]:
             form = (~form if generator.random() < 0.5 else form) | random_form(generator, generator.randint(1, 3))
-        by_law = {
-            with_space(form, path, step.result)
-            for path, space in spaces(form)
-            for step in rewrites(space, directions(laws), Budget(10_000))
-        }
+        by_law = set(single_steps(form, laws))
         by_custom = {custom.applied(form) for custom in CUSTOMS} - {None}
         if (len(by_law), len(by_custom)) == (kind != KINDS[1], kind != KINDS[0]) and len(tokens_of(form)) <= size[1]:
             return form, (by_custom or by_law).pop()

@@ -16,13 +16,11 @@ from indicant.learners.chemistry import Pair, induce
 from indicant.learners.sequence.edits import END, Edit, tokens_of
 from indicant.learners.sequence.model import SequenceModel
 from indicant.progress import Progress
-from indicant.rewrite.budget import Budget
-from indicant.rewrite.demonstration.steps import spaces, with_space
-from indicant.rewrite.engine import directions, rewrites
+from indicant.rewrite.demonstration.rewriting import single_steps
 from indicant.search import beam_search
 
 _LEAST_PAIRS, _PAIRS_FOR_LAWS, _HELD_OUT, _MOST_HELD_OUT = 20, 300, 0.1, 150
-_BEAM, _LEAST_CHANCE, _MATCHING_STEPS = 3, 0.01, 20_000
+_BEAM, _LEAST_CHANCE = 3, 0.01
 
 
 class Proposal(NamedTuple):
@@ -98,12 +96,9 @@ class Hybrid:
 
     def _by_laws(self, form: Form) -> dict[Form, float]:
         weights = {law: weight for law, weight, _ in self.induction.laws}
-        found = {
-            with_space(form, path, step.result): weights[step.direction.law]
-            for path, space in spaces(form)
-            for step in rewrites(space, directions(tuple(weights)), Budget(_MATCHING_STEPS))
-        }
-        return {after: weight / sum(found.values()) for after, weight in found.items()}
+        found = {after: weights[law] for after, law in single_steps(form, tuple(weights)).items()}
+        total = sum(found.values())
+        return {after: weight / total for after, weight in found.items()}
 
     def proposals(self, form: Form) -> list[Proposal]:
         """What either part proposes."""

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from indicant.forms.form import Form
 from indicant.rewrite.budget import Budget
-from indicant.rewrite.demonstration.steps import Demonstration, Path, Step, make_step, spaces
+from indicant.rewrite.demonstration.steps import Demonstration, Path, Step, make_step, spaces, with_space
 from indicant.rewrite.engine import Rewrite, directions, rewrites, weight
 from indicant.rewrite.laws import Law
 
@@ -49,6 +49,15 @@ class Simplifier:
                 note = f"and so on: {_names(steps[-8:])} had not come to an end after {len(steps)} steps"
                 del steps[_SHOWN_OF_ENDLESS:]
         return Demonstration(start, tuple(steps), note)
+
+
+def single_steps(form: Form, laws: tuple[Law, ...]) -> dict[Form, Law]:
+    """Every form that one law gives in one space, and that law."""
+    return {
+        with_space(form, path, rewrite.result): rewrite.direction.law
+        for path, space in spaces(form)
+        for rewrite in rewrites(space, directions(laws), Budget(_STEPS_A_SPACE))
+    }
 
 
 def _names(steps: Sequence[Step]) -> str:
