@@ -111,10 +111,11 @@ def fit(rules: RuleSet) -> RuleSet:
             cause = f"{rule.label} is fed back, but a circuit (.blif) must be combinational; write rules instead"
             raise InputError(cause, rule.place)
     ports = {*rules.origin.inputs, *rules, *(leaf.name for leaf in rules.leaves if leaf.kind is ATOM)}
-    for rule in rules.rules if not all(map(_is_signal, ports)) else ():
-        for leaf in (rule.head, *rule.form.leaves):
-            if leaf.kind is ATOM and not _is_signal(leaf.name):
-                raise InputError(f"'{leaf.name}' cannot name a signal of a circuit (.blif)", rule.place_of(leaf))
+    if unfit := {name for name in ports if not _is_signal(name)}:
+        uses = ((leaf, rule) for rule in rules.rules for leaf in (rule.head, *rule.form.leaves) if leaf.kind is ATOM)
+        faults = ((leaf.name, rule.place_of(leaf)) for leaf, rule in uses if leaf.name in unfit)
+        name, place = next(faults, (min(unfit), Place(rules.origin.file)))  # an input may have no use
+        raise InputError(f"'{name}' cannot name a signal of a circuit (.blif)", place)
     taken = ports | set(rules.registry)
     fresh = (reentry(f"n{i}") for i in count(1) if f"n{i}" not in taken)
     renamed = {reentry(key): next(fresh) for key in rules.registry if key in ports or not _is_signal(key)}
@@ -174,9 +175,6 @@ def write(rules: RuleSet) -> bytes:
         ".inputs": [name for name in dict.fromkeys([*origin.inputs, *free]) if name not in driven],
         ".outputs": list(dict.fromkeys([*origin.outputs, *rules])),
     }
-    for name in origin.inputs:  # one that no rule uses has not been checked yet
-        if not _is_signal(name):
-            raise InputError(f"'{name}' cannot name a signal of a circuit (.blif)", Place(origin.file))
     body: list[str] = []
     for item in rules.statements:
         if isinstance(item, Rule):
