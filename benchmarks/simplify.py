@@ -51,7 +51,7 @@ def abc(script, work):
 
 
 def abc_by_rule(rules, work):
-    """The best of two scripts and the input, for each rule; and the time of both scripts on the whole file."""
+    """The best of two scripts and the input, for each rule."""
     for n, (name, form) in enumerate(rules.items()):
         (work / f"{n}.eqn").write_text(equations(rules, sorted(form.leaves, key=lambda leaf: leaf.name), [name]))
     sizes = [[form.literals] for form in rules.values()]
@@ -62,34 +62,54 @@ def abc_by_rule(rules, work):
             sizes, found if len(found) == len(lines) else (abc(x, work).literals for x in lines), strict=True
         ):
             known += more
-    seconds = sum(abc(f"read_eqn {work}/in.eqn; {script}; print_stats -f\n", work).cpu for script in ABC_BY_RULE)
-    return sum(map(min, sizes)), seconds
+    return sum(map(min, sizes))
 
 
-def abc_shared(rules, work):
-    runs = [abc(f"read_eqn {work}/in.eqn; {script}; print_stats -f\n", work) for script in ABC_SHARED]
-    return min([rules.literals, *(n for result in runs for n in result.literals)]), sum(result.cpu for result in runs)
+def abc_shared(rules, given, work):
+    runs = [abc(f"read_eqn {given}; {script}; print_stats -f\n", work) for script in ABC_SHARED]
+    return min([rules.literals, *(n for result in runs for n in result.literals)])
+
+
+def abc_seconds(files, scripts, work):
+    """One process for all the files, with the fastest script that gets through them: without `cec`, and with it."""
+    timings = []
+    for script in scripts:
+        jobs = [f"read_eqn {file}; {script}; write_eqn {work}/abc.eqn" for file in files]
+        plain = abc("".join(f"{job}\n" for job in jobs), work)
+        checked = abc(
+            "".join(f"{job}; cec {file} {work}/abc.eqn\n" for job, file in zip(jobs, files, strict=True)), work
+        )
+        if checked.out.count("Networks are equivalent") == len(files):
+            timings.append((plain.cpu, checked.cpu))
+    if not timings:
+        return "failed", "failed"
+    return min(plain for plain, _ in timings), min(checked for _, checked in timings)
 
 
 def against_abc(sets, options, work):
-    header(" ".join(options) or "default", "input", "indicant", "ABC", "geometric mean", "CPU s", "MB", "ABC CPU s")
+    is_shared = "--share" in options
+    columns = "input", "indicant", "ABC", "geometric mean", "wins / ties / losses", "CPU s", "MB", "ABC", "with cec"
+    header(" ".join(options) or "default", *columns)
     for label, files in sets.items():
         ours = run([*INDICANT, "simplify", *files, "-o", f"{work}/out/", "--ignore-dont-cares", "--json", *options])
         reports = list(map(json.loads, ours.out.splitlines()))
+        given = [work / f"in{n}.eqn" for n in range(len(files))]
         theirs = []
-        for file, report in zip(files, reports, strict=True):
+        for file, report, source in zip(files, reports, given, strict=True):
             rules = RuleSet.read(file, ignore_dont_cares=True)
             result = RuleSet.read(work / "out" / f"{file.stem}.{report['format']}")
             inputs = sorted(rules.leaves, key=lambda leaf: leaf.name)
-            (work / "in.eqn").write_text(equations(rules, inputs, list(rules)))
+            source.write_text(equations(rules, inputs, list(rules)))
             (work / "out.eqn").write_text(equations(result, inputs, list(rules)))
-            assert "Networks are equivalent" in abc(f"cec {work}/in.eqn {work}/out.eqn\n", work).out, file
-            assert result.literals == report["literals_after"] and report["rules_changed"] == report["rules_proved"]
-            theirs.append((abc_shared if "--share" in options else abc_by_rule)(rules, work))
+            assert "Networks are equivalent" in abc(f"cec {source} {work}/out.eqn\n", work).out, file
+            assert result.literals == report["literals_after"], file
+            theirs.append(abc_shared(rules, source, work) if is_shared else abc_by_rule(rules, work))
         after = [report["literals_after"] for report in reports]
-        mean = geometric_mean(mine / other for mine, (other, _) in zip(after, theirs, strict=True))
+        ratios = [mine / other for mine, other in zip(after, theirs, strict=True)]
+        score = f"{sum(r < 1 for r in ratios)} / {ratios.count(1)} / {sum(r > 1 for r in ratios)}"
         before = sum(report["literals_before"] for report in reports)
-        row(label, before, sum(after), sum(n for n, _ in theirs), mean, ours.cpu, ours.mb, sum(s for _, s in theirs))
+        seconds = abc_seconds(given, ABC_SHARED if is_shared else ABC_BY_RULE, work)
+        row(label, before, sum(after), sum(theirs), geometric_mean(ratios), score, ours.cpu, ours.mb, *seconds)
 
 
 def nested_rule(generator, names, count):

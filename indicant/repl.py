@@ -14,6 +14,7 @@ from indicant import __version__
 from indicant.errors import InputError, Undecided
 from indicant.session import COMMANDS, Session, is_open
 from indicant.storage.files import StrPath, display_name, read_text
+from indicant.terminal import visible
 
 if TYPE_CHECKING:
     from prompt_toolkit import PromptSession
@@ -36,15 +37,15 @@ def interact() -> None:
             line = prompt.prompt("> ")
             warm_up.join()
             if output := session.run(line):
-                print(output)
+                print(visible(output))
         except EOFError:
             return
         except KeyboardInterrupt:
             print("interrupted")
         except InputError as error:
-            print(f"error: {error}")
+            print(visible(f"error: {error}"))
         except Undecided as error:
-            print(f"undecided: {error}")
+            print(visible(f"undecided: {error}"))
         except Exception as error:  # a fault of ours must not cost the user their session
             print(f"internal error: {error!r}")
 

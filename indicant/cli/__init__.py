@@ -11,9 +11,11 @@ from importlib import import_module
 import click
 
 from indicant import __version__
-from indicant.cli.console import Exit
+from indicant.cli.console import Exit, say
 from indicant.collection import rare_collection
 from indicant.errors import InputError, Undecided
+from indicant.storage.inputs import forget_inputs
+from indicant.terminal import visible
 
 COMMANDS = (
     "simplify",
@@ -54,13 +56,14 @@ class _Commands(click.Group):
 @click.pass_context
 def app(context: click.Context) -> None:
     """Make rules smaller, and prove it. Without a command, opens the REPL."""
+    forget_inputs()
     if context.invoked_subcommand is None:
         context.invoke(import_module(f"{__name__}.repl").command)
 
 
 @rare_collection()
 def main() -> None:
-    warnings.formatwarning = lambda message, *place, **more: f"warning: {message}\n"
+    warnings.formatwarning = lambda message, *place, **more: visible(f"warning: {message}\n")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -69,21 +72,22 @@ def main() -> None:
         sys.stdout.flush()
         sys.exit(status)
     except click.ClickException as error:
-        error.show()
+        error.show(message := io.StringIO())
+        say(message.getvalue().rstrip())
         sys.exit(Exit.BAD_INPUT)
     except click.Abort:
-        print("interrupted", file=sys.stderr)
+        say("interrupted")
         sys.exit(Exit.INTERRUPTED)
     except InputError as error:
-        print(f"error: {error}", file=sys.stderr)
+        say(f"error: {error}")
         sys.exit(Exit.BAD_INPUT)
     except MemoryError:
-        print("error: out of memory; split the input, or use a larger machine", file=sys.stderr)
+        say("error: out of memory; split the input, or use a larger machine")
         sys.exit(Exit.BAD_INPUT)
     except OSError as error:  # files have their own messages, so this is standard output, as on a full disk
-        print(f"error: {error.strerror or error}", file=sys.stderr)
+        say(f"error: {error.strerror or error}")
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would try again as it exits
         sys.exit(Exit.BAD_INPUT)
     except Undecided as error:
-        print(f"undecided: {error}", file=sys.stderr)
+        say(f"undecided: {error}")
         sys.exit(Exit.UNDECIDED)

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from indicant.cli.console import Exit, json_option, json_text, progress, say
+from indicant.cli.console import Exit, json_option, json_text, progress, say, show
 from indicant.cli.memories import Opener, opens_memory
 from indicant.cli.workers import spreads_work
+from indicant.errors import InputError, Place
 from indicant.names import counted
 from indicant.storage.files import STANDARD_STREAM, display_name, read_text
 
 if TYPE_CHECKING:
-    from indicant.errors import InputError
     from indicant.hdc import Reply
 
 
@@ -43,6 +43,8 @@ def command(
         raise click.UsageError("the facts and the questions cannot both be standard input")
     lines = read_text(batch).split("\n") if batch else []
     asked = {n: text for n, line in enumerate(lines, 1) if (text := line.strip().partition("\t")[0]) and text[0] != "#"}
+    if batch and not asked:
+        raise InputError("there are no questions here; write one a line", Place(display_name(batch)))
     questions = asked if batch else {0: " ".join(words)}
     memory, unanswered, unreadable = open_memory(facts), 0, 0
     with progress("questions") as report:
@@ -50,7 +52,7 @@ def command(
         for done, (line, (text, is_answered, fault)) in enumerate(zip(questions, shown, strict=True)):
             unanswered, unreadable = unanswered + (not is_answered), unreadable + bool(fault)
             if text:
-                print(text)
+                show(text)
             if fault:
                 say(f"error: {display_name(batch)}:{line}: {fault.cause}" if batch else f"error: {fault}")
             if report and not sys.stdout.isatty():

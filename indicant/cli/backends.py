@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from indicant.cli.console import json_option, print_json
+from indicant.cli.console import json_option, print_json, show
 from indicant.errors import InputError
 
 
@@ -23,4 +23,4 @@ def command(as_json: bool) -> None:
     if as_json:
         print_json(shown)
     else:
-        print("\n".join(f"{name:<19}{settings}" for name, settings in shown.items()))
+        show("\n".join(f"{name:<19}{settings}" for name, settings in shown.items()))

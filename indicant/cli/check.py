@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from indicant.cli.console import Exit, json_option, print_json, progress, say
+from indicant.cli.console import Exit, json_option, print_json, progress, say, show
 from indicant.cli.reading import Reader, reads_rules
 from indicant.names import counted
 from indicant.rewrite import check
@@ -45,7 +45,7 @@ def command(files: list[str], ignore: list[str], read: Reader, as_json: bool) ->
             print_json({"file": rules.origin.file, "findings": listed})
             continue
         for finding in findings:
-            print(f"{finding.place}: {'note: ' * (finding.code in NOTES)}{finding.message} [{finding.code}]")
+            show(f"{finding.place}: {'note: ' * (finding.code in NOTES)}{finding.message} [{finding.code}]")
         totals = counted(len(rules), "rule"), counted(found, "fault"), counted(len(findings) - found, "note")
         say(f"{rules.origin.file}: {', '.join(totals)}")
     return Exit.NO if faults else Exit.UNDECIDED if undecided else Exit.DONE

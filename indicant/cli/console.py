@@ -14,6 +14,7 @@ from typing import Any, ClassVar
 import click
 
 from indicant.progress import Progress
+from indicant.terminal import visible
 
 _QUIET_SECONDS = 0.5
 
@@ -29,9 +30,14 @@ class Exit(IntEnum):
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 
+def show(result: object, end: str = "\n") -> None:
+    """Print a result. Control codes in users' text are shown, not obeyed."""
+    print(visible(str(result)), end=end)
+
+
 def say(text: str) -> None:
     """Summaries go to standard error, so that results can be piped."""
-    print(text, file=sys.stderr)
+    print(visible(text), file=sys.stderr)
 
 
 def json_text(result: Any) -> str:
@@ -39,7 +45,7 @@ def json_text(result: Any) -> str:
 
 
 def print_json(result: Any) -> None:
-    print(json_text(result))
+    show(json_text(result))
 
 
 def _plain(value: object) -> object:
@@ -61,7 +67,7 @@ class _Bar:
     shown: ClassVar[Any] = None
 
     def __init__(self, label: str) -> None:
-        self.label, self.due = label, time.monotonic() + _QUIET_SECONDS
+        self.label, self.due = visible(label), time.monotonic() + _QUIET_SECONDS
 
     def __call__(self, stage: str, done: int, total: int) -> None:
         if total and time.monotonic() < self.due:
@@ -79,7 +85,7 @@ class _Bar:
             bar.add_task(self.label, total=None)
             bar.start()
         bar.tasks[0].total = total or None
-        bar.update(bar.task_ids[0], description=f"{self.label}: {stage}", completed=done)
+        bar.update(bar.task_ids[0], description=visible(f"{self.label}: {stage}"), completed=done)
 
 
 def clear_progress() -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from indicant.cli.console import Exit, json_option, print_json, say
+from indicant.cli.console import Exit, json_option, print_json, say, show
 from indicant.cli.reading import Reader, reads_rules
 from indicant.forms.drawing import STYLES, draw
 from indicant.storage.files import STANDARD_STREAM
@@ -30,7 +30,7 @@ def command(file: str, output: str, style: str, only: list[str], read: Reader, a
     if as_json:
         print_json({"file": rules.origin.file, "style": style, "output": saved, "text": picture.text()})
     elif saved is None:
-        print(picture.text())
+        show(picture.text())
     else:
         say(f"wrote {saved}")
     return Exit.DONE

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from indicant.cli.console import json_option, print_json
+from indicant.cli.console import json_option, print_json, show
 from indicant.cli.reading import Reader, reads_rules
 from indicant.session.commands import with_options
 from indicant.session.dynamics import OPTIONS, run_dynamics
@@ -26,4 +26,4 @@ def command(file: str, read: Reader, as_json: bool, **options: Any) -> None:
     if as_json:
         print_json(data())
     else:
-        print(text())
+        show(text())

@@ -6,11 +6,11 @@ from collections import Counter
 
 import click
 
-from indicant.cli.console import Exit, json_option, print_json, say
+from indicant.cli.console import Exit, json_option, print_json, say, show
 from indicant.cli.reading import Reader, reads_rules
 from indicant.forms import formats
 from indicant.names import counted
-from indicant.rewrite import compare
+from indicant.rewrite.equivalence import compare_some
 
 
 @click.command("equiv")
@@ -29,7 +29,9 @@ def command(first: str, second: str, read: Reader, as_json: bool) -> Exit:
         formats.read(path, None if told and not all(is_told) else read.format, read.options)
         for path, told in zip((first, second), is_told, strict=True)
     )
-    findings = compare(one, other)
+    one.require_rules()
+    other.require_rules()
+    findings = compare_some(one, other)
     counts = Counter(finding.status for finding in findings)
     open_cases = counts.keys() - {"equivalent"}
     status = Exit.DONE if not open_cases else Exit.UNDECIDED if open_cases == {"undecided"} else Exit.NO
@@ -48,8 +50,8 @@ def command(first: str, second: str, read: Reader, as_json: bool) -> Exit:
     }
     for finding in findings:
         if finding.status != "equivalent":
-            print(f"{finding.name}: {wording.get(finding.status) or f'differs for {finding.counterexample}'}")
-    print("equivalent" if status is Exit.DONE else "undecided" if status is Exit.UNDECIDED else "not equivalent")
+            show(f"{finding.name}: {wording.get(finding.status) or f'differs for {finding.counterexample}'}")
+    show("equivalent" if status is Exit.DONE else "undecided" if status is Exit.UNDECIDED else "not equivalent")
     say(
         counted(len(findings), "rule")
         + ": " * bool(findings)

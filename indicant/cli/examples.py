@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from indicant.cli.console import json_option, print_json, say
+from indicant.cli.console import json_option, print_json, say, show
 from indicant.examples import EXAMPLES, copy_example
 
 
@@ -18,7 +18,7 @@ def command(name: str | None, as_json: bool) -> None:
         print_json([{"name": key, **example._asdict()} for key, example in shown.items()])
     elif name:
         say(f"copied {', '.join(shown[name].files)}; now try:")
-        print(shown[name].command)
+        show(shown[name].command)
     else:
         for key, example in shown.items():
-            print(f"{key:<12} {example.about}")
+            show(f"{key:<12} {example.about}")

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from indicant.cli.console import json_option, print_json, progress, say
+from indicant.cli.console import json_option, print_json, progress, say, show
 from indicant.names import counted
 from indicant.session.commands import with_options
 from indicant.session.lattices import CONTEXT_OPTIONS, SUPPORT_OPTION, read_context
@@ -68,9 +68,9 @@ def command(
             result |= {f"{noun}_count": len(rules), f"{noun}s": [rule._asdict() for rule in rules[:limit]]}
         print_json(result)
     elif lists:
-        click.echo("".join(f"{line}\n" for line in reports.implication_lines([*lists.values()][-1], limit)), nl=False)
+        show("".join(f"{line}\n" for line in reports.implication_lines([*lists.values()][-1], limit)), end="")
     elif not outputs:
-        click.echo("".join(f"{line}\n" for line in reports.concept_lines(lattice, limit, stability)), nl=False)
+        show("".join(f"{line}\n" for line in reports.concept_lines(lattice, limit, stability)), end="")
     frequent = f" with at least {lattice.min_count:g} objects (not the whole lattice)" * bool(lattice.min_count)
     counts = [counted(len(lattice), "concept") + frequent, counted(len(lattice.edges), "edge")]
     say(", ".join([*counts, *(counted(len(rules), noun.replace("_", " ")) for noun, rules in lists.items())]))

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from indicant.cli.console import json_option, print_json, progress, say
+from indicant.cli.console import json_option, print_json, progress, say, show
 from indicant.cli.workers import spreads_work
 from indicant.session.commands import with_options
 from indicant.session.learning import OPTIONS, is_neo, run_learn, run_neo
@@ -24,7 +24,7 @@ def command(as_json: bool, **options: Any) -> None:
     if is_neo(options):
         with progress(options["table"]) as report:
             rules, summary = run_neo(progress=report, **options)
-        print_json({"rules": rules.to_text(), "summary": summary}) if as_json else print(rules.to_text(), end="")
+        print_json({"rules": rules.to_text(), "summary": summary}) if as_json else show(rules.to_text(), end="")
         say(summary)
         return
     with progress(options["table"]) as report:
@@ -33,5 +33,5 @@ def command(as_json: bool, **options: Any) -> None:
         tested = {"accuracy": learned.accuracy, "accuracies": learned.accuracies, "held_out_rows": learned.held_out}
         print_json({**learned.model.rules_.to_json(), **tested})
     else:
-        print(learned.model.rules_)
+        show(learned.model.rules_)
     say(str(learned))

@@ -25,7 +25,9 @@ class Reader(NamedTuple):
     options: formats.Options
 
     def __call__(self, path: str) -> RuleSet:
-        return formats.read(path, self.format, self.options)
+        rules = formats.read(path, self.format, self.options)
+        rules.require_rules()
+        return rules
 
 
 def reads_rules(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -7,7 +7,7 @@ import sys
 import click
 
 from indicant import repl
-from indicant.cli.console import json_option, print_json
+from indicant.cli.console import json_option, print_json, show
 from indicant.storage.files import STANDARD_STREAM
 
 
@@ -26,4 +26,5 @@ def command(script: str | None = None, as_json: bool = False) -> None:
         if as_json:
             print_json({"input": line, "output": output})
         elif output:
-            print(output, flush=True)
+            show(output)
+            sys.stdout.flush()

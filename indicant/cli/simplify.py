@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 import click
 
-from indicant.cli.console import Exit, clear_progress, json_option, print_json, progress, say, some
+from indicant.cli.console import Exit, clear_progress, json_option, print_json, progress, say, show, some
 from indicant.cli.reading import Reader, reads_rules
 from indicant.cli.workers import spreads_work
 from indicant.errors import InputError
@@ -90,6 +90,7 @@ def _as_json(done: FileReport) -> dict[str, Any]:
         **{name: getattr(done, name) for name in ("file", "format", *sizes)},
         "rules_changed": sum(report.changed for report in done.rules),
         "rules_proved": sum(report.proof is not None for report in done.rules),
+        "unwritten_premises": done.unwritten_premises,
         "seconds": round(done.seconds, 3),
         "rules": [report._asdict() for report in done.rules],
     }
@@ -108,10 +109,12 @@ def _summarise(done: FileReport, check: bool) -> None:
     )
     for report in changed if check else ():
         after = counted(report.literals_after, "literal")
-        print(f"{done.file}: {report.name}: {report.literals_before} → {after}")
+        show(f"{done.file}: {report.name}: {report.literals_before} → {after}")
     for report in changed if done.is_network else ():
         if report.dropped:
             say(f"  {report.name} is no longer regulated by {', '.join(report.dropped)}")
+    if done.unwritten_premises:
+        say(f"  the result rests on what {done.format} cannot hold: {'; '.join(done.unwritten_premises)}")
     if done.reinterpreted:
         say(f"  in a network these names are current states, but elsewhere rules: {some(done.reinterpreted)}")
     notes: dict[str, list[str]] = {}

@@ -12,6 +12,7 @@ from indicant.errors import InputError, Place
 from indicant.names import counted
 from indicant.storage.archive import is_archive
 from indicant.storage.files import read_bytes
+from indicant.storage.inputs import note_input
 
 
 @click.command("store")
@@ -26,6 +27,7 @@ def command(facts: str, output: str, open_memory: Opener, as_json: bool) -> None
     """
     if os.path.isfile(output) and (data := read_bytes(output)) and not is_archive(data):
         raise InputError("this file is here already, and is not a memory; save under another name", Place(output))
+    note_input(output, "fact memory")
     memory = open_memory(facts)
     memory.save(output)
     sizes = {"fact": len(memory), "name": len(memory.entities), "relation": len(memory.relations)}

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from indicant.cli.console import json_option, print_json, progress, say
+from indicant.cli.console import json_option, print_json, progress, say, show
 from indicant.errors import InputError, Place
 from indicant.forms import RuleSet
 from indicant.names import counted
@@ -54,7 +54,7 @@ def command(table: str, target: str, folder: str, core: str | None, as_json: boo
             }
         )
     else:
-        print(found.learned.model.rules_, "", *(f"{name} ≈ {text}" for name, text in described.items()), sep="\n")
+        show("\n".join([f"{found.learned.model.rules_}\n", *(f"{name} ≈ {text}" for name, text in described.items())]))
     say("\n".join([*found.notes, str(found.learned).splitlines()[-1]]))
     say(f"{counted(len(described), 'concept')}, with a lattice of {len(found.lattice):,}; see {paths[0]}, or try")
     say(f'  indicant ask {paths[1]} "{found.questions[0]}"')

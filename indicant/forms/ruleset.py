@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from indicant.errors import InputError, raise_all
+from indicant.errors import InputError, Place, raise_all
 from indicant.forms.form import ATOM, MAX_SHOWN, REENTRY, Form, atom, reentry, walk
 from indicant.forms.parsing import blank_comments, read
 from indicant.forms.printing import leaf_text
@@ -186,6 +186,11 @@ class RuleSet(Mapping[str, Form]):
         # A cycle through a state entry is already broken there, and one through an abbreviation is broken at a name.
         looping = on_cycles({head: form for head, form in self.definitions.items() if head not in held})
         return held | {head for head in looping if head.kind is ATOM}
+
+    def require_rules(self) -> None:
+        """Refuse a file from which no rule was read, since every check would pass on it."""
+        if not self.rules:
+            raise InputError("there are no rules here", Place(self.origin.file))
 
     def faults(self) -> list[InputError]:
         """Duplicate names, undefined references, and variables that are used as two types."""

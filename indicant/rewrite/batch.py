@@ -17,6 +17,7 @@ from indicant.rewrite.budget import Effort
 from indicant.rewrite.laws import Law
 from indicant.rewrite.simplification import RuleReport, simplify_rules
 from indicant.storage.files import STANDARD_STREAM, StrPath, display_name, make_folder, read_bytes, write_whole
+from indicant.storage.inputs import note_input
 
 
 class FileReport(NamedTuple):
@@ -34,6 +35,10 @@ class FileReport(NamedTuple):
     """Names that are a current state in the one format, and a rule in the other."""
     rules: list[RuleReport]
     seconds: float
+    unwritten_premises: list[str]
+    """The facts from another file that the result rests on, where its format cannot hold them."""
+    kinds: tuple[str, str]
+    """What the input and the output are, for the guard against replacing an input."""
     content: bytes = b""
     """The output, if its target is `-`."""
 
@@ -81,6 +86,8 @@ def simplify_files(
     """
     how = _Settings(effort, share, format, options._replace(assume=None), formats.read_assumed(options), to, laws)
     files = list(targets)
+    for file in files:
+        note_input(file)  # so that no output lands on a file that is yet to be read
     here, away = _divided(files, jobs, share)
 
     def job(number: int) -> _Job:
@@ -98,7 +105,8 @@ def simplify_files(
         try:
             if folder is not None:
                 make_folder(folder)
-            write_whole(target, outcome.content)
+            note_input(files[number], outcome.kinds[0])
+            write_whole(target, outcome.content, outcome.kinds[1])
         except InputError as error:
             return number, error
         return number, outcome._replace(content=b"")
@@ -151,6 +159,7 @@ def _simplified(how: _Settings, jobs: int, progress: Progress | None, job: _Job)
     started, target = time.perf_counter(), job.target or STANDARD_STREAM
     try:
         rules = formats.load(job.data, display_name(job.file), formats.format_of(job.file, how.format), how.options)
+        rules.require_rules()
         rules = formats.assuming(rules, how.assumed)
         to = formats.output_format(rules.origin.format, target, how.to)
         done = simplify_rules(rules, how.effort, share=how.share, to=to, laws=how.laws, jobs=jobs, progress=progress)
@@ -159,7 +168,7 @@ def _simplified(how: _Settings, jobs: int, progress: Progress | None, job: _Job)
         return error
     except MemoryError:
         return InputError("out of memory; split this file", Place(display_name(job.file)))
-    before, after, reports = done
+    before, after, reports, unwritten = done
     plain = after if before.is_network else before
     names = (
         [leaf.name for leaf in plain.leaves if leaf.name in plain and leaf not in plain.state]
@@ -179,5 +188,7 @@ def _simplified(how: _Settings, jobs: int, progress: Progress | None, job: _Job)
         sorted(names),
         reports,
         time.perf_counter() - started,
+        unwritten,
+        (formats.file_kind(before, before.origin.format), formats.file_kind(before, to)),
         content,
     )

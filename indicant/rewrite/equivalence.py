@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Collection
+from typing import Literal, NamedTuple, TypeVar
 
 from indicant.collection import rare_collection
-from indicant.errors import InputError, Undecided
+from indicant.errors import InputError, Place, Undecided
 from indicant.forms.form import ATOM, MARK, VOID, Form, atom, conjunction, substitute, walk
 from indicant.forms.printing import leaf_text
 from indicant.forms.registry import expansion
@@ -15,6 +15,7 @@ from indicant.forms.variables import refuse_mixed_types
 from indicant.rewrite.facts import Assumptions
 from indicant.rewrite.proof import Claim, Counterexample, check_claims
 
+T = TypeVar("T")
 Status = Literal["equivalent", "different", "undecided", "only in first", "only in second"]
 
 
@@ -51,19 +52,53 @@ class Meaning:
             claim = Claim(conjunction([self.assumed[i] for i in indices]), VOID)
             return check_claims([claim], self.rules.integers)[0].holds is True
 
-        core = list(range(len(self.assumed)))
-        if not core or not contradict(core):
+        every = list(range(len(self.assumed)))
+        if not every or not contradict(every):
             return
-        stride = len(core)
-        while stride := stride // 2:  # drop whole stretches first, since most assumptions have no part in it
-            for start in reversed(range(0, len(core), stride)):
-                if contradict(fewer := core[:start] + core[start + stride :]):
-                    core = fewer
-        *earlier, last = (self.rules.assumptions[i] for i in core)
+        *earlier, last = (self.rules.assumptions[i] for i in minimal_subset(every, contradict))
         cause = "contradictory assumptions: this one " + (
             "cannot hold with those below" if earlier else "can never hold"
         )
         raise InputError(cause, last.place, [InputError("assumed here", each.place) for each in earlier])
+
+
+def minimal_subset(items: list[T], suffice: Callable[[list[T]], bool]) -> list[T]:
+    """Some of the items that still suffice, and of which none can be spared. All of them together must suffice."""
+    if suffice([]):
+        return []
+    stride = len(items)
+    while stride := stride // 2:  # drop whole stretches first, since most items have no part in it
+        for start in reversed(range(0, len(items), stride)):
+            if suffice(fewer := items[:start] + items[start + stride :]):
+                items = fewer
+    return items
+
+
+def _shared_state(first: RuleSet, second: RuleSet) -> set[Form]:
+    state = first.state | second.state
+    if first.is_network or second.is_network:
+        state |= {head for rules in (first, second) for head in rules.definitions if head.kind is ATOM}
+    return state
+
+
+def _definitions(rules: RuleSet) -> dict[Form, Form]:
+    """A network's input, which has no rule, keeps its value."""
+    return {atom(name): atom(name) for name in rules.origin.inputs if rules.is_network} | rules.definitions
+
+
+def claims_of(first: RuleSet, second: RuleSet, assumed: bool = True) -> dict[Form, Claim]:
+    """For each name that both rule sets have, the claim that they agree. It is made under the first's assumptions."""
+    state = _shared_state(first, second)
+    one, other = Meaning(first, state), Meaning(second, state)
+    cares = {rule.head: rule.care for rule in first.rules}
+    lefts, rights = _definitions(first), _definitions(second)
+    claims = {}
+    for head in first.definitions | second.definitions:
+        if head in lefts and head in rights and (head.kind is ATOM or head in state):
+            left, right, care = one(lefts[head]), other(rights[head]), cares.get(head, MARK)
+            facts = one.assumptions.bearing_on([left, right]) if assumed and left is not right else []
+            claims[head] = Claim(left, right, conjunction([care, *facts]) if facts else care)
+    return claims
 
 
 @rare_collection()
@@ -73,40 +108,32 @@ def compare(first: RuleSet, second: RuleSet) -> list[Match]:
     Entries that are state are compared by their next-state functions. Abbreviations only count through their uses.
     """
     refuse_mixed_types([*first.leaves, *second.leaves])
-    state = first.state | second.state
-    if first.is_network or second.is_network:
-        state |= {head for rules in (first, second) for head in rules.definitions if head.kind is ATOM}
-    one, other = Meaning(first, state), Meaning(second, state)
-    one.refuse_contradiction()
-    cares = {rule.head: rule.care for rule in first.rules}
-    heads = [head for head in first.definitions | second.definitions if head.kind is ATOM or head in state]
-    # A network's input, which has no rule, keeps its value.
-    lefts, rights = (
-        {atom(name): atom(name) for name in rules.origin.inputs if rules.is_network} | rules.definitions
-        for rules in (first, second)
+    state = _shared_state(first, second)
+    if first.assumptions:
+        Meaning(first, state).refuse_contradiction()
+    claims = claims_of(first, second)
+    are_related = any(
+        leaf in rules.definitions and leaf not in state for rules in (first, second) for leaf in rules.leaves
     )
-    claims = {}
-    for head in heads:
-        if head in lefts and head in rights:
-            left, right, care = one(lefts[head]), other(rights[head]), cares.get(head, MARK)
-            assumed = [] if left is right else one.assumptions.bearing_on([left, right])
-            claims[head] = Claim(left, right, conjunction([care, *assumed]) if assumed else care)
-    verdicts = dict(
-        zip(
-            claims,
-            check_claims(list(claims.values()), first.integers, not (one.is_flat and other.is_flat)),
-            strict=True,
-        )
-    )
+    verdicts = dict(zip(claims, check_claims(list(claims.values()), first.integers, are_related), strict=True))
     statuses: dict[bool | None, Status] = {True: "equivalent", False: "different", None: "undecided"}
-    findings = []
-    for head in heads:
+    matches = []
+    for head in first.definitions | second.definitions:
         name = head.name if head.kind is ATOM else leaf_text(head)
         if head in verdicts:
-            findings.append(Match(name, statuses[verdicts[head].holds], *verdicts[head][1:]))
-        else:
-            findings.append(Match(name, "only in first" if head in lefts else "only in second"))
-    return findings
+            matches.append(Match(name, statuses[verdicts[head].holds], *verdicts[head][1:]))
+        elif head.kind is ATOM or head in state:
+            matches.append(Match(name, "only in first" if head in first.definitions else "only in second"))
+    return matches
+
+
+def compare_some(first: RuleSet, second: RuleSet) -> list[Match]:
+    """`compare`, for a verdict on the whole, which would mean nothing if no rule were compared."""
+    matches = compare(first, second)
+    if not matches:
+        cause = "there are no rules to compare; an entry counts only through the rules that use it"
+        raise InputError(cause, Place(first.origin.file))
+    return matches
 
 
 def counterexample(left: Form, right: Form) -> Counterexample | None:
@@ -136,7 +163,7 @@ def equivalent(first: Form | RuleSet, second: Form | RuleSet) -> bool:
         return counterexample(first, second) is None
     if not (isinstance(first, RuleSet) and isinstance(second, RuleSet)):
         raise TypeError("equivalent() compares two forms or two rule sets; read text with parse() first")
-    statuses = {finding.status for finding in compare(first, second)} - {"equivalent"}
+    statuses = {finding.status for finding in compare_some(first, second)} - {"equivalent"}
     if statuses == {"undecided"}:
         raise Undecided("the budget ran out before every rule was decided")
     return not statuses

@@ -53,6 +53,8 @@ def check(rules: RuleSet, ignore: Collection[str] = (), progress: Progress | Non
     silenced = _silenced(rules)
 
     def wanted(rule: Rule, code: str) -> bool:
+        if rules.is_network and _is_normal_in_a_network(rule, code):
+            return False
         return code not in ignore and code not in silenced[rule.head]
 
     findings = list(_cycles(rules, wanted))
@@ -72,6 +74,11 @@ def check(rules: RuleSet, ignore: Collection[str] = (), progress: Progress | Non
 
 
 _Wanted = Callable[[Rule, str], bool]
+
+
+def _is_normal_in_a_network(rule: Rule, code: str) -> bool:
+    """Two nodes often have the same regulators, and an input is fixed by writing it as a constant."""
+    return code == "equivalent" or (code in ("never-fires", "always-fires") and not rule.form.literals)
 
 
 def _undecided(rule: Rule) -> Finding:

@@ -91,7 +91,12 @@ def parse_laws(text: str, file: str = "") -> tuple[Law, ...]:
 
 
 def read_laws(path: StrPath) -> tuple[Law, ...]:
-    return parse_laws(read_text(path), display_name(path))
+    laws = parse_laws(read_text(path), display_name(path))
+    if not laws:
+        raise InputError(
+            "there are no laws here; write one a line, as 'NAME: left => right'", Place(display_name(path))
+        )
+    return laws
 
 
 @cache

@@ -11,12 +11,13 @@ from indicant.errors import InputError, Place
 from indicant.forms import formats
 from indicant.forms.form import MARK, Form, atom
 from indicant.forms.ruleset import Origin, RuleSet
-from indicant.forms.statements import Comment, Rule
+from indicant.forms.statements import Assumption, Comment, Rule
 from indicant.forms.variables import refuse_mixed_types, subject
 from indicant.progress import Progress
 from indicant.rewrite.budget import Effort
 from indicant.rewrite.equivalence import Meaning, compare
 from indicant.rewrite.laws import Law
+from indicant.rewrite.premises import premises_used, with_premises
 from indicant.rewrite.reduction import Reducer
 
 T = TypeVar("T", Form, RuleSet)
@@ -45,6 +46,8 @@ class Simplification(NamedTuple):
     before: RuleSet
     after: RuleSet
     reports: list[RuleReport]
+    unwritten_premises: list[str]
+    """The facts from another file that the result rests on, where its format cannot hold them."""
 
     @property
     def has_shrunk(self) -> bool:
@@ -104,7 +107,13 @@ def simplify_rules(
     if rules.is_circuit or restructure or to == "blif":
         result = _as_a_whole(rules, result, to, restructure, reducer)
     result = formats.convert(_with_every_node(rules, result) if rules.is_network and to == "bnet" else result, to)
-    return Simplification(rules, result, _reports(rules, result, reducer))
+    premises = premises_used(rules, result)
+    unwritten = []
+    if to in ("bnet", "blif"):
+        unwritten = [fact.form.to_text("rules") for fact in premises if isinstance(fact, Assumption)]
+    elif premises:
+        result = formats.without_foreign_text(with_premises(result, premises), to)
+    return Simplification(rules, result, _reports(rules, result, reducer), unwritten)
 
 
 def _reducer(effort: Effort, laws: Sequence[Law] | None, progress: Progress | None = None, jobs: int = 1) -> Reducer:

@@ -24,6 +24,7 @@ from indicant.rewrite.proof import Claim, check_claims
 from indicant.session.commands import command
 from indicant.session.lines import Span
 from indicant.session.state import State
+from indicant.terminal import Styled, visible
 
 if TYPE_CHECKING:
     from indicant.session.session import Session
@@ -86,7 +87,9 @@ def _shown(session: Session, shown: demonstration.Demonstration, file: str | Non
         save(shown, file)
         return f"wrote {file}"
     text = demonstration.export(shown, "terminal" if session.colour else "text")
-    return f"{text}\n({shown.note})" if shown.note else text
+    if shown.note:
+        text += visible(f"\n({shown.note})")
+    return Styled(text)
 
 
 @command("steps", "FORM [-o FILE]")

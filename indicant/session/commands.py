@@ -47,13 +47,20 @@ def with_options(options: Sequence[Callable[[Any], Any]]) -> Callable[[Any], Any
     return lambda function: reduce(lambda decorated, option: option(decorated), reversed(options), function)
 
 
+def _words(text: str) -> list[str]:
+    """Split as a shell does, but keep backslashes, which part the folders of a Windows path."""
+    lexer = shlex.shlex(text, posix=True)
+    lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", ""
+    return list(lexer)
+
+
 def options_of(name: str, options: Sequence[Callable[[Any], Any]], span: Span) -> dict[str, Any] | str:
     """Read a command's argument as click options; or, for `--help`, return their help."""
     parser = click.Command(name, add_help_option=False)
     for option in options:
         option(parser)
     try:
-        words = shlex.split(span.text)
+        words = _words(span.text)
         return (
             parser.get_help(click.Context(parser, info_name=name))
             if "--help" in words

@@ -10,7 +10,7 @@ import os
 import re
 import shlex
 from base64 import b64decode, b64encode
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePath
@@ -22,17 +22,20 @@ from indicant.forms.form import MARK, atom
 from indicant.forms.formats.text import read_statements
 from indicant.forms.names import quote
 from indicant.forms.ruleset import Origin, RuleSet
-from indicant.forms.statements import Comment, Rule
+from indicant.forms.statements import Assumption, Comment, Integers, Rule, Statement
 from indicant.rewrite.laws import parse_law, read_laws
 from indicant.session.commands import COMMANDS, command
 from indicant.session.lines import Span
 from indicant.session.state import State
 from indicant.storage.files import Encoding, read_bytes, read_text, write_whole
+from indicant.storage.inputs import note_input, record_of
+from indicant.terminal import Styled, visible
 
 if TYPE_CHECKING:
     from indicant.session.session import Session
 
 VERSION = 1
+_KIND = "rules as lof"  # a session is a rule set in that format, so either may be the new version of the other
 _HEADER = re.compile(r"#: indicant session, version (\d+)\n")
 
 
@@ -94,21 +97,44 @@ def _restored(text: str, file: str, scratch: Session) -> State:
     return replace(state, rules=RuleSet.of(statements, origin))
 
 
-def _refuse_other_data(path: str, span: Span) -> None:
-    """A table of facts or a context must not be replaced by rules, nor any other file by a session."""
+def _existing_rules(path: str, span: Span) -> RuleSet | None:
+    """The rules of the file that is about to be replaced, if it has any that can be read.
+
+    A table of facts or a context must not be replaced by rules, nor any other file by a session.
+    """
     if path.lower().removesuffix(".gz").endswith((".nt", ".cxt")):
         raise span.error("save the session as .lof, its facts as .memory, or the context with :lattice -o FILE")
     if not os.path.isfile(path) or not os.path.getsize(path):
-        return
+        return None
     if formats.has_known_extension(path):
-        if formats.format_of(path) not in ("csv", "tsv", "xlsx"):
-            return
+        if formats.format_of(path) == "lof":
+            return None
+        was_input = record_of(path).is_input
         with suppress(InputError):
-            RuleSet.read(path)
-            return
+            return RuleSet.read(path)
+        record_of(path).is_input = was_input  # a look at it makes it no input
+        if formats.format_of(path) not in ("csv", "tsv", "xlsx"):
+            return None
     elif read_bytes(path).startswith(b"#: indicant session"):
-        return
+        note_input(path, _KIND)
+        return None
     raise span.error(f"{path} holds something else than rules or a session; save under another name")
+
+
+def _as_new_version(rules: RuleSet, existing: RuleSet) -> RuleSet:
+    """The rules as an edit of a file: what the file says already keeps its text, and a sheet its other cells."""
+    kept = {_content(statement): statement for statement in existing.statements}
+    statements = [kept.get(_content(statement), statement) for statement in rules.statements]
+    is_kept = existing.origin.sheet is not None or existing.origin.file == rules.origin.file
+    return RuleSet.of(statements, existing.origin if is_kept else rules.origin)
+
+
+def _content(statement: Statement) -> Hashable:
+    if isinstance(statement, Rule):
+        return statement.head, statement.form
+    if isinstance(statement, Integers):
+        return statement.names
+    return statement.form if isinstance(statement, Assumption) else statement
 
 
 @command("save", "FILE")
@@ -123,15 +149,15 @@ def save(session: Session, span: Span) -> str:
             raise span.error("there are no facts to save")
         state.facts.save(path)
         return f"wrote the facts to {path}"
-    _refuse_other_data(path, span)
+    existing = _existing_rules(path, span)
     if formats.has_known_extension(path) and formats.format_of(path) != "lof":
         named = [Rule(head=atom(name), form=form) for name, form in state.lets.items()]
         if not (rules := state.defining([*named]).rules).statements:
             raise span.error("there are no rules to save; save the session as .lof, or its facts as .memory")
-        rules.write(path)
+        (rules if existing is None else _as_new_version(rules, existing)).write(path)
         return f"wrote the rules to {path}" + "; your laws are saved only with a session" * bool(state.laws)
     lines = "".join(f"#: {setting}\n" for setting in _settings(state))
-    write_whole(path, Encoding().encode(lines + state.rules.to_text("lof")))
+    write_whole(path, Encoding().encode(lines + state.rules.to_text("lof")), _KIND)
     return f"wrote {path}"
 
 
@@ -153,6 +179,7 @@ def load(session: Session, span: Span) -> str:
         if int(header[1]) > VERSION:
             raise InputError("this session was saved by a later version of indicant", Place(path, 1))
         session.state = _restored(text, path, type(session)())
+        note_input(path, _KIND)
     elif is_rule_set:
         try:
             rules = RuleSet.read(path)
@@ -170,5 +197,6 @@ def load(session: Session, span: Span) -> str:
         origin = Origin("bnet" if rules.is_network else "lof", path, inputs=inputs)
         session.state = replace(state, rules=RuleSet.of(merged.statements, origin))
     else:
-        return "\n".join(output for _, output in session.run_all(text, path, nested=True) if output)
+        outputs = [visible(output) for _, output in session.run_all(text, path, nested=True) if output]
+        return Styled("\n".join(outputs))
     return f"loaded {path}"

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import codecs
+import errno
 import io
 import json
 import os
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
-from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 from indicant.errors import InputError, Place
+from indicant.storage.inputs import StrPath as StrPath
+from indicant.storage.inputs import guard_output, note_input, record_of
+from indicant.storage.inputs import refuse_to_replace as refuse_to_replace
+from indicant.terminal import visible
 
-StrPath = str | os.PathLike[str]
 STANDARD_STREAM = "-"
 MAX_UNPACKED_BYTES = 2 << 30
 
@@ -40,7 +43,10 @@ def display_name(path: StrPath) -> str:
 def read_bytes(path: StrPath) -> bytes:
     """The content of a file, or of standard input for `-`."""
     try:
-        return sys.stdin.buffer.read() if path == STANDARD_STREAM else Path(path).read_bytes()
+        if path == STANDARD_STREAM:
+            return sys.stdin.buffer.read()
+        note_input(path)
+        return Path(path).read_bytes()
     except OSError as error:
         raise InputError(f"cannot read: {error.strerror}", Place(display_name(path))) from None
 
@@ -81,38 +87,84 @@ def read_text(path: StrPath) -> str:
     return decode(unzipped(read_bytes(path), file), file)[0]
 
 
-def write_whole(path: StrPath, data: bytes | Iterable[bytes]) -> None:
-    """Replace the file at `path` with `data`, or leave it as it was. `-` is standard output."""
+def write_whole(path: StrPath, data: bytes | Iterable[bytes], kind: str | None = None) -> None:
+    """Replace the file at `path` with `data`, or leave it as it was. `-` is standard output.
+
+    Args:
+        kind: what the data is. An input is replaced only if it was read as this kind.
+    """
     pieces = [data] if isinstance(data, bytes) else data
     if path == STANDARD_STREAM:
-        sys.stdout.flush()
-        sys.stdout.buffer.writelines(pieces)
-        sys.stdout.buffer.flush()
+        _write_to_standard_output(pieces)
         return
-    target = Path(os.path.realpath(path))  # write through a link, not over it
-    draft = target.parent / f".indicant-{os.urandom(6).hex()}.tmp"
+    guard_output(path, kind)
+    was_input = record_of(path).is_input
     try:
         if os.path.exists(path) and not os.path.isfile(path):  # a device or pipe must not be replaced
             Path(path).write_bytes(b"".join(pieces))
-            return
-        try:
-            with draft.open("xb") as file:
-                if target.exists():
-                    shutil.copymode(target, draft)
-                file.writelines(pieces)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        else:
+            _replace(Path(os.path.realpath(path)), pieces)  # write through a link, not over it
     except OSError as error:
         raise InputError(f"cannot write: {error.strerror}", Place(os.fspath(path))) from None
+    record = record_of(path)
+    record.is_input, record.kinds = was_input, {kind} if kind else set()
 
 
-def refuse_to_replace(inputs: Iterable[StrPath], outputs: Iterable[StrPath]) -> None:
-    for source, output in product(inputs, outputs):
-        if os.path.isfile(source) and os.path.isfile(output) and os.path.samefile(source, output):
-            raise InputError("this output would replace an input; give it another name", Place(os.fspath(output)))
+def _write_to_standard_output(pieces: Iterable[bytes]) -> None:
+    if sys.stdout.isatty():  # a pipe gets the file as it is
+        pieces = (visible(piece.decode(errors="replace")).encode() for piece in pieces)
+    sys.stdout.flush()
+    sys.stdout.buffer.writelines(pieces)
+    sys.stdout.buffer.flush()
+
+
+def _replace(target: Path, pieces: Iterable[bytes]) -> None:
+    """Draft the new file beside the old one, with its owner and permissions, and rename it."""
+    # Renaming needs no right to the old file, and the superuser has every right, so ask for both.
+    if target.exists() and not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
+        raise PermissionError(errno.EACCES, "this file is read-only")
+    draft = target.parent / f".indicant-{os.urandom(6).hex()}.tmp"
+    try:
+        with draft.open("xb") as file:
+            can_rename = not target.exists() or _copy_owner_and_mode(target, draft)
+            file.writelines(pieces)
+            file.flush()
+            os.fsync(file.fileno())
+        if can_rename:
+            draft.replace(target)
+        else:
+            _write_in_place(target, draft.read_bytes())
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _copy_owner_and_mode(target: Path, draft: Path) -> bool:
+    """False if the draft cannot be given to the target's owner."""
+    old, new = target.stat(), draft.stat()
+    shutil.copymode(target, draft)
+    if (old.st_uid, old.st_gid) != (new.st_uid, new.st_gid):
+        try:
+            os.chown(draft, old.st_uid, old.st_gid)
+        except PermissionError:
+            return False
+    return True
+
+
+def _write_in_place(target: Path, data: bytes) -> None:
+    """The one way to keep another user's file theirs. A failure puts the old content back."""
+    with target.open("r+b") as file:
+        old = file.read()
+
+        def fill(content: bytes) -> None:
+            file.seek(0)
+            file.write(content)
+            file.truncate()
+
+        try:
+            fill(data)
+        except BaseException:
+            fill(old)
+            raise
 
 
 def make_folder(path: StrPath) -> None:

@@ -19,7 +19,10 @@ from indicant.storage.files import MAX_UNPACKED_BYTES
 MAX_ROWS = 1_048_576
 _MAX_CELL_LENGTH = 32_767
 _MAX_CELLS = 100_000_000
-_ILLEGAL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_ILLEGAL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_STRICT = b"http://purl.oclc.org/ooxml/"
+_STRICT_NAMESPACE = re.compile(rb"""(=["'])""" + re.escape(_STRICT) + rb"(\w+)/")
+_TRANSITIONAL_NAMESPACE = rb"\1http://schemas.openxmlformats.org/\2/2006/"
 
 
 def is_workbook(data: bytes) -> bool:
@@ -34,7 +37,9 @@ def worksheets(data: bytes, file: str, wanted: str | None = None) -> Iterator[tu
         if sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_UNPACKED_BYTES:
             raise InputError("this workbook unpacks to more than 2 GB; save the table as CSV", Place(file))
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
-            sheets = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
+            sheets = openpyxl.load_workbook(_transitional(data), read_only=True, data_only=True).worksheets
+        if not sheets:
+            raise InputError("no worksheet can be read from this workbook; save it again as xlsx", Place(file))
         chosen = [
             s for s in sheets if (fold_name(s.title) == fold_name(wanted) if wanted else s.sheet_state == "visible")
         ]
@@ -59,6 +64,17 @@ def worksheets(data: bytes, file: str, wanted: str | None = None) -> Iterator[tu
         raise InputError(f"this is not a readable xlsx workbook ({error})", Place(file)) from None
 
 
+def _transitional(data: bytes) -> io.BytesIO:
+    """A workbook of Excel's Strict type under the usual namespaces, the only ones that openpyxl knows."""
+    with zipfile.ZipFile(io.BytesIO(data)) as strict:
+        if _STRICT not in strict.read("_rels/.rels"):
+            return io.BytesIO(data)
+        with zipfile.ZipFile(converted := io.BytesIO(), "w") as transitional:
+            for name in strict.namelist():
+                transitional.writestr(name, _STRICT_NAMESPACE.sub(_TRANSITIONAL_NAMESPACE, strict.read(name)))
+    return converted
+
+
 def _text(value: object) -> str:
     if isinstance(value, datetime) and value.time() == time():
         value = value.date()
@@ -67,9 +83,16 @@ def _text(value: object) -> str:
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _storable(text: str) -> str:
-    if len(text) > _MAX_CELL_LENGTH or _ILLEGAL.search(text):
-        raise InputError(f"an xlsx cell cannot hold control characters or more than {_MAX_CELL_LENGTH:,} characters")
+def cell_fault(text: str) -> str | None:
+    """Why a cell cannot hold a text, if it cannot."""
+    if len(text) > _MAX_CELL_LENGTH:
+        return f"an xlsx cell holds at most {_MAX_CELL_LENGTH:,} characters"
+    return "an xlsx cell cannot hold control characters" if _ILLEGAL.search(text) else None
+
+
+def _storable(text: str, row: int, column: int) -> str:
+    if fault := cell_fault(text):
+        raise InputError(f"cell {cell_name(row, column)} cannot be written: {fault}; write CSV instead")
     return text
 
 
@@ -81,10 +104,10 @@ def new_workbook(rows: Iterable[Sequence[object]]) -> bytes:
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet()
 
-    def cell(value: object) -> object:
+    def cell(value: object, row: int, column: int) -> object:
         if not isinstance(value, str):
             return value
-        text = WriteOnlyCell(sheet, _storable(value))
+        text = WriteOnlyCell(sheet, _storable(value, row, column))
         text.data_type = "s"
         return text if value else None
 
@@ -92,9 +115,12 @@ def new_workbook(rows: Iterable[Sequence[object]]) -> bytes:
         for number, row in enumerate(rows, 1):
             if number > MAX_ROWS:
                 raise InputError(f"a worksheet holds at most {MAX_ROWS:,} rows; write CSV instead")
-            sheet.append(list(map(cell, row)))
+            sheet.append([cell(value, number - 1, column) for column, value in enumerate(row)])
         book.save(out := io.BytesIO())
         return out.getvalue()
+    except InputError:
+        sheet.close()  # or openpyxl would try to finish the sheet as Python exits, and print a traceback
+        raise
     except OSError as error:
         cause = error.strerror
     # Raised out here, where openpyxl's half-written archive has been let go of while it could still close.
@@ -177,7 +203,8 @@ def _edited_sheet(content: bytes, changes: Mapping[Cell, str]) -> bytes:
         for child in list(cell.childNodes):
             cell.removeChild(child)
         cell.setAttribute("t", "inlineStr")
-        cell.appendChild(element("is")).appendChild(element("t")).appendChild(document.createTextNode(_storable(text)))
+        holder = cell.appendChild(element("is")).appendChild(element("t"))
+        holder.appendChild(document.createTextNode(_storable(text, row, column)))
     for stated in _elements(document, "dimension"):
         stated.parentNode.removeChild(stated)  # optional, and perhaps no longer true
     return document.toxml(encoding="UTF-8")

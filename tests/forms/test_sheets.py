@@ -59,10 +59,16 @@ def test_a_workbook_changes_in_its_rule_cells_only(cli, here, book):
     assert cli("simplify", "in.xlsx", "--assume", facts, "--share", "-o", "out.xlsx").status == 0
     sheet = openpyxl.load_workbook("out.xlsx")["Rules"]
     rows = [[cell.value for cell in row] for row in sheet.iter_rows(min_row=4)]
-    assert rows == [["=1+1", "p", "d | @1"], [7, "q", "gold | @1"], [None, "@1", "a & b & c"]]
+    assert rows == [
+        ["=1+1", "p", "d | @1"],
+        [7, "q", "gold | @1"],
+        [None, "assume", "gold -> member"],
+        [None, "@1", "a & b & c"],
+    ]
     assert sheet["C4"].font.bold
     old, new = zipfile.ZipFile("in.xlsx"), zipfile.ZipFile("out.xlsx")
     assert [name for name in old.namelist() if old.read(name) != new.read(name)] == ["xl/worksheets/sheet2.xml"]
+    assert cli("equiv", "out.xlsx", "in.xlsx").status == 0
     assert [cli("equiv", "in.xlsx", "out.xlsx", *options).status for options in (["--assume", facts], [])] == [0, 1]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import replace
 from importlib import import_module
 from pathlib import PurePath
@@ -21,6 +22,7 @@ from indicant.storage.files import (
     read_text,
     write_whole,
 )
+from indicant.storage.inputs import note_input
 
 Assumed = tuple[Assumption | Integers, ...]
 
@@ -53,7 +55,7 @@ class Options(NamedTuple):
     name_column: str | None = None
     rule_column: str | None = None
     assume: StrPath | None = None
-    """A file of further assumptions and `integer` lines. They apply, but are not written with the rules."""
+    """A file of further assumptions and `integer` lines. `simplify` writes out those that it used."""
 
 
 def _module(format: str) -> Any:
@@ -95,19 +97,37 @@ def output_format(source: str, path: StrPath = STANDARD_STREAM, given: str | Non
 
 def read(path: StrPath, format: str | None, options: Options) -> RuleSet:
     format = format_of(path, format)
-    return load(read_bytes(path), display_name(path), format, options)
+    rules = load(read_bytes(path), display_name(path), format, options)
+    note_input(path, file_kind(rules, format))
+    return rules
+
+
+def file_kind(rules: RuleSet, format: str) -> str:
+    """What these rules are as a file of `format`, for the guard that lets only its own new version replace an input.
+
+    A rule sheet holds more than its rules, so only an edit of that very sheet is its new version.
+    """
+    if rules.origin.sheet is not None and format == rules.origin.format:
+        return f"rule sheet {os.path.realpath(rules.origin.file)}"
+    return f"rules as {format}"
 
 
 @rare_collection()
 def load(data: bytes, file: str, format: str, options: Options) -> RuleSet:
     format = _known(format)
-    return assuming(_module(format).read(data, Origin(format, file), options), read_assumed(options))
+    rules: RuleSet = _module(format).read(data, Origin(format, file), options)
+    if not rules.assumptions and not rules.integers:
+        rules.require_rules()
+    return assuming(rules, read_assumed(options))
 
 
 def read_assumed(options: Options) -> Assumed:
     if not options.assume:
         return ()
-    return tuple(_module("rules").read_facts(read_text(options.assume), display_name(options.assume)))
+    facts: Assumed = _module("rules").read_facts(read_text(options.assume), display_name(options.assume))
+    if not facts:
+        raise InputError("there are no assumptions here", Place(display_name(options.assume)))
+    return facts
 
 
 def assuming(rules: RuleSet, facts: Assumed) -> RuleSet:
@@ -119,8 +139,6 @@ def assuming(rules: RuleSet, facts: Assumed) -> RuleSet:
 
 def without_foreign_text(rules: RuleSet, format: str) -> RuleSet:
     """The same rules, sized by their forms wherever a file of `format` could not keep their text."""
-    if format == rules.origin.format:
-        return rules
     notation = FORMATS[format].notation
     statements = (
         replace(s, source=s.source._replace(notation=""))
@@ -128,7 +146,9 @@ def without_foreign_text(rules: RuleSet, format: str) -> RuleSet:
         else s
         for s in rules.statements
     )
-    return RuleSet.of(statements, rules.origin._replace(encoding=Encoding()))
+    return RuleSet.of(
+        statements, rules.origin if format == rules.origin.format else rules.origin._replace(encoding=Encoding())
+    )
 
 
 def convert(rules: RuleSet, format: str) -> RuleSet:
@@ -160,4 +180,4 @@ def dump_for(rules: RuleSet, path: StrPath, format: str | None) -> bytes:
 
 
 def write(rules: RuleSet, path: StrPath, format: str | None) -> None:
-    write_whole(path, dump_for(rules, path, format))
+    write_whole(path, dump_for(rules, path, format), file_kind(rules, output_format(rules.origin.format, path, format)))

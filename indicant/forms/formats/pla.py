@@ -115,8 +115,10 @@ def _rules(rows: list[_Row], names: list[str], outputs: list[str], kind: str, ig
         on, care = call(sets["1"]), MARK
         if "r" in kind and not ignore_dont_cares:
             care = call([on, *sets["0"]])
-        elif "d" in kind and sets["-"] and not ignore_dont_cares:
-            care = on | cross(call(sets["-"]))  # a 1 that is also a don't-care stays a 1, which suits either reading
+        if "d" in kind and sets["-"] and not ignore_dont_cares:
+            # As in espresso(5), a minterm that is also in the on-set is a don't-care all the same.
+            specified = cross(call(sets["-"]))
+            care = specified if care is MARK else care & specified
         place = next((place for _, values, place in rows if values[column] == "1"), Place())
         rules.append(Rule(head=atom(name), form=on, care=care, place=place))
     return rules

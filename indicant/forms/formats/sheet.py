@@ -18,6 +18,7 @@ from indicant.forms.ruleset import Origin, RuleSet
 from indicant.forms.statements import Assumption, Comment, Integers, Rule, Source, Statement
 from indicant.storage.cells import Cell, cell_name, fold_name
 from indicant.storage.grid import Grid, read_grids
+from indicant.storage.workbook import cell_fault
 
 # Most telling first: beside "expression", a column called "rule" holds names.
 _RULE_HEADERS = (
@@ -34,6 +35,7 @@ _RULE_HEADERS = (
 )
 _NAME_HEADERS = ("name", "rule name", "rule id", "id", "key", "rule", "targets", "target")
 _HEADER_SEARCH_ROWS = 50
+_COMMENT = re.compile(r"#(?!\d)")  # but #101 is an id
 # 1,500 could mean either, so it is left to be refused.
 _DECIMAL_COMMA = re.compile(
     rf"{STRING}|{QUOTED}|[\[].*?\]|(?<![\w.,])(?![1-9]\d{{0,2}},\d{{3}}\b)(\d+),(\d+)(?![\w.,])"
@@ -59,7 +61,7 @@ def read(data: bytes, origin: Origin, options: Options) -> RuleSet:
     rows: dict[Form, int] = {}
     for row in range(len(grid.rows)):
         name, text = grid.cell(row, name_column).strip(), grid.cell(row, rule_column).rstrip()
-        if row <= header or not (name or text) or name.startswith("#"):
+        if row <= header or not (name or text) or _COMMENT.match(name):
             words = " ".join(" ".join(grid.rows[row]).split())
             if words and row != header and not words.startswith("sep="):
                 statements.append(Comment(words if words.startswith("#") else f"# {words}"))
@@ -176,17 +178,25 @@ def write(rules: RuleSet) -> bytes:
     is_new = rules.origin.sheet is None
     changes: dict[Cell, str] = {}
     free = len(sheet.grid.rows)
+
+    def put(item: Statement, row: int, column: int, text: str) -> None:
+        if rules.origin.format == "xlsx" and (fault := cell_fault(text)):
+            what = f"the rule {item.label}" if isinstance(item, Rule) else "this line"
+            place = Place(rules.origin.file) if isinstance(item, Comment) else item.place
+            raise InputError(f"{what} cannot be written: {fault}; write CSV instead", place)
+        changes[row, column] = text
+
     for item in rules.statements:
         if isinstance(item, Rule) and item.head in sheet.rows:
             row = sheet.rows[item.head]
             if not item.is_as_written:
                 comments = parsing.blank_comments(sheet.grid.cell(row, sheet.rule_column))[1]
-                changes[row, sheet.rule_column] = "  ".join([expressions.printed(item), *comments])
+                put(item, row, sheet.rule_column, "  ".join([expressions.printed(item), *comments]))
             continue
         if isinstance(item, Comment):
             if not is_new or item.format or not item.text.strip():
                 continue
-            name, text = item.text.strip(), ""
+            name, text = re.sub(r"^#(?=\d)", "# ", item.text.strip()), ""
         elif not isinstance(item, Rule) and item.place in sheet.others:
             continue
         elif isinstance(item, Integers):
@@ -194,8 +204,10 @@ def write(rules: RuleSet) -> bytes:
         else:
             name, text = _name(item) if isinstance(item, Rule) else "assume", expressions.on_one_line(item)
             if is_new and (remark := " ".join(comment.lstrip("# ") for comment in item.comments)):
-                changes[0, 2], changes[free, 2] = "comment", remark
-        changes[free, sheet.name_column], changes[free, sheet.rule_column] = name, text
+                changes[0, 2] = "comment"
+                put(item, free, 2, remark)
+        put(item, free, sheet.name_column, name)
+        put(item, free, sheet.rule_column, text)
         free += 1
     for head, row in sheet.rows.items():
         if head not in rules.definitions:
@@ -209,7 +221,8 @@ def write(rules: RuleSet) -> bytes:
 def _name(rule: Rule) -> str:
     special = (
         rule.name.lower() in ("assume", "integer")
-        or rule.name.startswith(("@", "#", "`"))
+        or rule.name.startswith(("@", "`"))
+        or _COMMENT.match(rule.name)
         or rule.name != rule.name.strip()
     )
     return "@" * rule.is_entry + (backticked(rule.name) if special else rule.name)

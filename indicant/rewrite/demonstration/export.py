@@ -13,6 +13,7 @@ from indicant.forms.form import VOID
 from indicant.forms.printing import lof_pieces
 from indicant.rewrite.demonstration.steps import Demonstration
 from indicant.storage.files import StrPath, write_whole
+from indicant.terminal import visible
 
 FORMATS = {".txt": "text", ".md": "markdown", ".tex": "latex"}
 _ALIGN_UP_TO = 60
@@ -54,6 +55,7 @@ def save(demonstration: Demonstration, path: StrPath) -> None:
 def _text(lines: list[tuple[_Pieces, str]], colour: bool) -> Iterator[str]:
     from wcwidth import wcswidth
 
+    lines = [([(visible(text), marked) for text, marked in pieces], visible(law)) for pieces, law in lines]
     widths = [wcswidth("".join(text for text, _ in pieces)) for pieces, _ in lines]
     column = min(max(widths), _ALIGN_UP_TO)
     for (pieces, law), width in zip(lines, widths, strict=True):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from indicant.diagrams import new_manager
 from indicant.rewrite.budget import Budget
 from indicant.rewrite.minimise.expr import AND, Expr
 from indicant.rewrite.minimise.factoring import Cube, cube_of
@@ -28,9 +29,7 @@ class TooLarge(Exception):
 
 @cache
 def _manager() -> tuple[BCDDManager, list[Function]]:
-    from oxidd.bcdd import BCDDManager
-
-    manager = BCDDManager(_CAPACITY, 1 << 16, 1)
+    manager = new_manager(_CAPACITY, 1 << 16)
     return manager, [f for v in manager.add_vars(MAX_VARIABLES) for f in (manager.var(v), manager.not_var(v))]
 
 

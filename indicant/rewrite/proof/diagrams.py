@@ -6,6 +6,7 @@ import random
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from indicant.diagrams import new_manager
 from indicant.forms.evaluation import fold
 from indicant.forms.form import Form
 
@@ -16,9 +17,7 @@ class Diagrams:
     """Diagrams of plain Boolean forms. The budget is a number of nodes; past it, MemoryError is raised."""
 
     def __init__(self, capacity: int, families: Iterable[list[Form]] = ()) -> None:
-        from oxidd.bcdd import BCDDManager
-
-        self.manager = BCDDManager(capacity, min(capacity >> 2, 1 << 18), 1)
+        self.manager = new_manager(capacity, min(capacity >> 2, 1 << 18))
         self.true: Any = self.manager.true()
         self.leaves: list[Form] = []
         self._families = {member: family[::-1] for family in families for member in family}
