@@ -87,7 +87,7 @@ class Expansion:
         self._vectors = self.space.symbols(self.concepts).phasors()
         # Fine-grained symbols make a background with many strengths, and the same one in every process.
         draws = Space(self.space.dim, 256, self.space.seed).symbols(f"\0background {i}" for i in range(4)).phasors()
-        self._background = draws.sum(0) * np.float32(_BACKGROUND / 2)
+        self._background = draws.sum(0) * (_BACKGROUND / 2)
 
     def fit(self, inputs: ArrayLike) -> Self:
         """From rows of standardised numbers."""
@@ -118,7 +118,7 @@ class Expansion:
         return self
 
     def _composed(self, degrees: Floats) -> Hypervector:
-        return self.space.from_phasors(degrees.astype(np.float32) @ self._vectors + self._background)
+        return self.space.from_phasors(degrees @ self._vectors + self._background)
 
     def embed(self, inputs: ArrayLike, memberships: ArrayLike) -> Expanded:
         rows, degrees = np.asarray(inputs, float), np.asarray(memberships)
@@ -136,15 +136,14 @@ class Expansion:
         """The memberships, from the compositional block alone: those that would be composed to the same vector."""
         components = self.space.vector(vectors.composition).components
         rows, basis = components.reshape(-1, self.space.dim), np.vstack([self._vectors, self._background])
-        circle = Hypervector(self.space, np.arange(self.space.modulus).astype(np.uint8)).phasors()
         real = self.space.modulus == 2  # such a vector keeps only the signs of the real parts
-        unmixing = np.linalg.pinv((basis.real.astype(np.complex64) if real else basis).view(np.float32))
+        unmixing = np.linalg.pinv((basis.real.astype(complex) if real else basis).view(float))
         found = np.empty((len(rows), len(self.concepts)))
         for start in range(0, len(rows), _CHUNK):
             # Least squares gives the weights up to a factor, and the background's own weight gives the factor.
-            weights = seen = circle[rows[start : start + _CHUNK]].view(np.float32) @ unmixing
+            weights = seen = Hypervector(self.space, rows[start : start + _CHUNK]).phasors().view(float) @ unmixing
             for _ in range(_REFINEMENTS):
-                expected = circle[self.space.from_phasors(weights @ basis).components].view(np.float32) @ unmixing
+                expected = self.space.from_phasors(weights @ basis).phasors().view(float) @ unmixing
                 weights = weights + 0.7 * (seen - expected)
             found[start : start + _CHUNK] = (weights[:, :-1] / np.maximum(weights[:, -1:], 1e-9)).clip(0, 1)
         return found.reshape(*components.shape[:-1], len(self.concepts))

@@ -36,9 +36,9 @@ def factor(product: Hypervector, candidates: Sequence[ItemMemory], steps: int = 
     if not candidates or not all(0 < len(memory) <= MAX_CANDIDATES for memory in candidates):
         raise InputError(f"each factor needs from 1 to {MAX_CANDIDATES:,} candidates")
     space, generator = product.space, np.random.default_rng(seed)
-    books = [space.vector(memory.vectors()).phasors() for memory in candidates]
+    books = [space.vector(memory.vectors()).phasors().astype(np.complex64) for memory in candidates]
     flat = [book.view(np.float32) for book in books]  # real dot products of these are the complex ones' real parts
-    target = product.phasors()
+    target = product.phasors().astype(np.complex64)
     threshold = space.threshold(prod(float(len(book)) for book in books), candidates[0].false_match_rate)
     for step in range(steps):
         if step % _RESTART_EVERY == 0:  # from a random start, which also tells factors with one memory apart

@@ -1,7 +1,8 @@
 """Modular composite representations (Snaider and Franklin): vectors of integers modulo r.
 
-torchhd's MCRTensor does the algebra. A `Hypervector` keeps its components as bytes between operations, because a plain
-tensor loses its modulus when it is copied and leaves the range under `*` and `+`.
+torchhd's MCRTensor binds and permutes. A `Hypervector` keeps its components as bytes between operations, because a
+plain tensor loses its modulus when it is copied and leaves the range under `*` and `+`. Bundling is torchhd's rule in
+double precision: its own sums are float32, whose rounding breaks ties differently from one CPU to the next.
 """
 
 from __future__ import annotations
@@ -27,6 +28,8 @@ MAX_DIM = 65_536
 FALSE_MATCH_RATE = 1e-6
 _MEMBER_SIMILARITY = 0.8
 """A member's similarity to a bundle of k is about this over √k."""
+_TIE_TOLERANCE = 1e-9
+"""Far above the rounding error of a sum of phasors, which is all that differs between CPUs."""
 
 
 @dataclass(frozen=True)
@@ -116,10 +119,29 @@ class Space:
         """The bundle of the first item permuted once, the second twice, and so on. `sequence << 1` has the first."""
         return self.bundle(self.vector(item) >> position for position, item in enumerate(items, 1))
 
-    def from_phasors(self, phasors: NDArray[Any]) -> Hypervector:
-        """The vector nearest in angle to complex components."""
-        steps = np.rint(np.angle(phasors) * (self.modulus / (2 * np.pi))).astype(np.int16)
-        return Hypervector(self, (steps % self.modulus).astype(np.uint8))
+    def from_phasors(self, phasors: NDArray[np.complex128]) -> Hypervector:
+        """The vector nearest in angle to complex components. Every sum is rounded to a phase here.
+
+        A component halfway between two phases takes either at random, and one that cancels to zero takes any. A fixed
+        choice would make unrelated bundles alike. The draws follow from the vector, so they are the same everywhere.
+        """
+        sums = np.reshape(phasors, (-1, self.dim))
+        steps = np.angle(sums) * (self.modulus / (2 * np.pi))
+        lower, upper = (np.rint(steps + nudge).astype(np.int16) for nudge in (-_TIE_TOLERANCE, _TIE_TOLERANCE))
+        has_cancelled = (abs(sums.real) < _TIE_TOLERANCE) & (abs(sums.imag) < _TIE_TOLERANCE)
+        is_halfway = lower != upper
+        phases = lower % self.modulus
+        phases[has_cancelled] = -1
+        tied = np.flatnonzero((is_halfway | has_cancelled).any(1))
+        draws = self._drawn(b"ties " + row.astype("<i2").tobytes() for row in phases[tied]).components
+        either = (phases[tied] + is_halfway[tied] * (draws % 2)) % self.modulus
+        phases[tied] = np.where(has_cancelled[tied], draws, either)
+        return Hypervector(self, phases.astype(np.uint8).reshape(np.shape(phasors)))
+
+    @cached_property
+    def circle(self) -> NDArray[np.complex128]:
+        """Each phase as a point on the unit circle."""
+        return np.exp(2j * np.pi * np.arange(self.modulus) / self.modulus)
 
     @cached_property
     def noise(self) -> float:
@@ -197,16 +219,11 @@ class Hypervector:
         """Bundle along the last axis but one: (..., members, dim) becomes (..., dim)."""
         if self.components.shape[-2] == 1:
             return Hypervector(self.space, self.components[..., 0, :])
-        # torchhd breaks ties the same way each time, which makes unrelated bundles similar. So bundle under a random
-        # rotation. It is drawn from the members, since bundles that shared one would resemble each other again.
-        totals = self.components.sum(-2, dtype=np.uint8)
-        rotation = self.space._drawn(b"ties " + row.tobytes() for row in totals.reshape(-1, self.space.dim))
-        turn = Hypervector(self.space, rotation.components.reshape(*totals.shape[:-1], 1, -1))._tensor()
-        return self._holding(self._tensor().bind(turn).multibundle().bind(turn.squeeze(-2).inverse()))
+        return self.space.from_phasors(self.phasors().sum(-2))
 
-    def phasors(self) -> NDArray[np.complex64]:
+    def phasors(self) -> NDArray[np.complex128]:
         """Each component as a point on the unit circle."""
-        return np.asarray(self._tensor().to_complex_unit().numpy())
+        return self.space.circle.take(self.components)
 
     def similarity(self, other: Hypervector | str) -> float:
         """1 for equal vectors, about 0 for unrelated ones. For many comparisons, use an ItemMemory."""

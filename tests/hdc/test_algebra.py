@@ -1,4 +1,5 @@
 import copy
+import os
 import pickle
 import random
 import subprocess
@@ -53,6 +54,54 @@ def test_bundles_are_even_handed_and_unrelated_ones_dissimilar(modulus):
     assert all(0.18 < ten.similarity(name) < 0.3 for name in NAMES[:10])
     pairs = [space.bundle(NAMES[i : i + 2]) for i in range(0, 40, 2)]
     assert abs(np.mean([a.similarity(b) for a, b in zip(pairs[:10], pairs[10:], strict=True)])) < 0.012
+
+
+@pytest.mark.parametrize("modulus", MODULI)
+@pytest.mark.parametrize("count", [2, 3, 6])
+def test_a_bundle_is_torchhds_but_for_ties(modulus, count):
+    members = Space(2000, modulus).symbols(NAMES[:count])
+    sums = members.to_tensor().to_complex_unit().sum(0).numpy()
+    steps = np.angle(sums) * modulus / (2 * np.pi)
+    is_clear = (abs(sums) > 1e-3) & (abs(steps - steps.round()) < 0.49)
+    ours, theirs = members.bundled().components, members.to_tensor().multibundle().numpy()
+    assert is_clear.mean() > 0.2 and (ours == theirs)[is_clear].all()
+
+
+@pytest.mark.parametrize("modulus", MODULI)
+def test_rounding_errors_do_not_break_ties(modulus):
+    space = Space(2000, modulus)
+    sums = space["a"].phasors() + space["b"].phasors()
+    errors = np.random.default_rng(0).normal(0, 1e-14, (2000, 2)) @ [1, 1j]
+    assert space.from_phasors(sums + errors) == space.bundle(["a", "b"])
+
+
+ROUNDED = """
+import hashlib
+import numpy as np
+from indicant.hdc import FactMemory, ItemMemory, Space
+from indicant.hdc.expansion import Expansion
+
+for space in (Space(), Space(1024, 2), Space(1024, 6), Space(1024, 256)):
+    vectors = [space.bundle("abcdef"[:count]) for count in range(2, 7)]
+    vectors.append(ItemMemory(space, ["a", "b"]).complete(vectors[0], beta=0))
+    rows = np.random.default_rng(0).random((500, 12))
+    vectors.append(Expansion("abcdefghijkl", space).fit(rows[:20]).embed(rows, rows).composition)
+    memory = FactMemory.from_triples([("a", "r", "b"), ("a", "r", "c")], space)
+    for data in (*(vector.components.tobytes() for vector in vectors), memory.to_bytes()):
+        print(hashlib.sha256(data).hexdigest())
+"""
+
+
+def test_sums_round_alike_with_and_without_vector_instructions(capsys):
+    plain = {
+        "ATEN_CPU_CAPABILITY": "default",
+        "NPY_DISABLE_CPU_FEATURES": " ".join(np.show_config("dicts")["SIMD Extensions"].get("found", [])),
+        "OPENBLAS_CORETYPE": "Nehalem",
+    }
+    command = [sys.executable, "-c", ROUNDED]
+    printed = subprocess.run(command, capture_output=True, text=True, check=True, env=os.environ | plain).stdout
+    exec(ROUNDED, {})
+    assert printed == capsys.readouterr().out
 
 
 def test_a_name_has_one_vector_in_every_process():
