@@ -16,9 +16,9 @@ import os
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, count, islice, pairwise
 from math import sqrt
 from typing import Any
 
@@ -28,11 +28,12 @@ from numpy.typing import NDArray
 from indicant.devices import one_thread
 from indicant.errors import InputError
 from indicant.hdc import kernels
+from indicant.hdc.entities import Entities
 from indicant.hdc.kernels import Indices, Words
 from indicant.hdc.likeness import Likeness
 from indicant.hdc.packing import Codebook, pack, unpack
 from indicant.hdc.space import Space
-from indicant.names import Lexicon, loosely, run_together
+from indicant.names import Lexicon, run_together
 from indicant.progress import Progress
 
 FALSE_RECALL_RATE = 1e-7
@@ -40,6 +41,7 @@ FALSE_RECALL_RATE = 1e-7
 _MEMBER_DEVIATIONS = 12
 _CANDIDATE_DEVIATIONS = 3.5
 _MAX_LOAD, _THREADS = 31, 4
+_BUNDLES_AT_ONCE = 16
 _CHUNK_COMPONENTS = 1 << 19  # torch is several times slower on batches that leave the cache
 
 Trace = tuple[int, int]
@@ -48,7 +50,7 @@ Trace = tuple[int, int]
 
 @dataclass(frozen=True, eq=False)
 class Fillers:
-    """The entities that have filled a role, for whichever subjects."""
+    """The entities that fill a role, for whichever subjects."""
 
     entities: Indices = field(default_factory=lambda: np.empty(0, np.int64))
 
@@ -60,7 +62,7 @@ class Fillers:
 class Bundles:
     def __init__(self, space: Space, entities: Iterable[str] = (), relations: Iterable[str] = ()) -> None:
         self.space = space
-        self.entities, self.relations = Lexicon("name", loosely, entities), Lexicon("relation", run_together, relations)
+        self.entities, self.relations = Entities(entities), Lexicon("relation", run_together, relations)
         # An even load has ties, which make it as noisy as the next odd one.
         self.capacity = min(_MAX_LOAD, space.capacity(_MEMBER_DEVIATIONS) - 1 | 1)
         if self.capacity < 1:
@@ -70,6 +72,10 @@ class Bundles:
         self.aliases: dict[str, int] = {}
         """Further English names of roles."""
         self.fillers: list[Fillers] = []
+        self.offsets: list[int] = []
+        """Each relation's roles are shifted by 2n + 1 and 2n + 2. Its n stays when other relations are forgotten."""
+        self.may_list_removed_facts = False
+        """Whether `fillers` may have entries that no fact needs, as those of a version 1 file may."""
         self._codebooks: dict[int, Codebook] = {}
         self.hold(pack(space.stack([])), np.empty(0, np.int64), np.empty(0, np.uint8))
 
@@ -85,13 +91,13 @@ class Bundles:
     def copy(self) -> Bundles:
         twin = copy(self)
         twin.entities, twin.relations = self.entities.copy(), self.relations.copy()
-        twin.fillers, twin._codebooks = list(self.fillers), dict(self._codebooks)
+        twin.fillers, twin.offsets, twin._codebooks = list(self.fillers), list(self.offsets), dict(self._codebooks)
         for name in ("rows", "owners", "loads", "first", "following"):
             setattr(twin, name, getattr(self, name).copy())
         return twin
 
     def has(self, entity: int, role: int) -> bool:
-        """Whether an entity has ever had this role, with any filler."""
+        """Whether an entity has this role, with any filler."""
         return entity in self.fillers[role ^ 1].slots
 
     @one_thread(with_torch=True)
@@ -99,7 +105,8 @@ class Bundles:
         key = self.space[f"\0{'inverse' if role & 1 else 'relation'} {self.relations.names[role >> 1]}"]
         names, step = [self.entities.names[entity] for entity in entities], max(1, _CHUNK_COMPONENTS // self.space.dim)
         chunks = (self.space.symbols(names[start : start + step]) for start in range(0, max(len(names), 1), step))
-        return np.vstack([pack((symbols >> role + 1) * key) for symbols in chunks])
+        shift = 2 * self.offsets[role >> 1] + (role & 1) + 1
+        return np.vstack([pack((symbols >> shift) * key) for symbols in chunks])
 
     def codebook(self, role: int) -> Codebook:
         """The traces of a role's fillers. They follow from the names."""
@@ -127,6 +134,7 @@ class Bundles:
     @one_thread(with_torch=True)
     def fill(self, facts: Indices, progress: Progress | None = None) -> None:
         """Store distinct rows of (subject, relation, object), in place of anything held before."""
+        self.make_room()
         owners, fillers = np.append(facts[:, 0], facts[:, 2]), np.append(facts[:, 2], facts[:, 0])
         roles = np.append(2 * facts[:, 1], 2 * facts[:, 1] + 1)
         size = max(1, len(self.entities))
@@ -218,6 +226,9 @@ class Bundles:
     def make_room(self) -> None:
         """For the names that have been added."""
         self.fillers += [Fillers() for _ in range(len(self.fillers), 2 * len(self.relations))]
+        if missing := len(self.relations) - len(self.offsets):
+            taken = set(self.offsets)
+            self.offsets += islice((offset for offset in count() if offset not in taken), missing)
         if len(self.first) < len(self.entities):
             self.first = np.append(self.first, np.full(len(self.entities) - len(self.first), -1))
 
@@ -226,6 +237,47 @@ class Bundles:
         if filler not in (old := self.fillers[role]).slots:
             codebook = self.codebook(role).extended(self._traces(role, [filler]))
             self.fillers[role], self._codebooks[role] = Fillers(np.append(old.entities, filler)), codebook
+
+    def dismiss(self, role: int, filler: int) -> None:
+        """Take an entity off the list of a role's fillers."""
+        slot, entities = self.fillers[role].slots[filler], self.fillers[role].entities.copy()
+        entities[slot] = entities[-1]
+        self.fillers[role] = Fillers(entities[:-1])
+        if role in self._codebooks:
+            self._codebooks[role] = self._codebooks[role].without(slot)
+
+    def _recalls_any(self, owner: int, role: int) -> bool:
+        """Read a few bundles at a time, since the first ones settle it for a name with thousands of facts."""
+        links = self.links([owner])
+        parts = np.split(links, range(_BUNDLES_AT_ONCE, len(links), _BUNDLES_AT_ONCE))
+        return any(len(self._confirmed(role, [owner], part)[0]) for part in parts)
+
+    def keep_entities(self, kept: NDArray[np.bool_]) -> None:
+        """Drop the other entities, which must own no fact and fill no role, and number these afresh."""
+        numbers, used = np.cumsum(kept) - 1, np.flatnonzero(self.loads)
+        self.entities = Entities(compress(self.entities.names, kept.tolist()))
+        self.fillers = [Fillers(numbers[fillers.entities]) for fillers in self.fillers]
+        self.hold(self.rows[used], numbers[self.owners[used]], self.loads[used])
+        if likeness := self.likeness:
+            staying = kept[likeness.entities]
+            self.likeness = Likeness(
+                likeness.relation, numbers[likeness.entities[staying]], likeness.directions[staying]
+            )
+        self.revision += 1
+
+    def keep_relations(self, kept: Sequence[int]) -> dict[int, int]:
+        """Drop the other relations, which must have no fact. Returns the new number of each role that stays."""
+        staying = [2 * relation + backwards for relation in kept for backwards in (0, 1)]
+        roles = {old: new for new, old in enumerate(staying)}
+        self.relations = Lexicon("relation", run_together, [self.relations.names[relation] for relation in kept])
+        self.offsets = [self.offsets[relation] for relation in kept]
+        self.fillers = [self.fillers[role] for role in staying]
+        self._codebooks = {roles[role]: codebook for role, codebook in self._codebooks.items() if role in roles}
+        self.aliases = {alias: roles[role] for alias, role in self.aliases.items() if role in roles}
+        if self.likeness:
+            self.likeness = replace(self.likeness, relation=kept.index(self.likeness.relation))
+        self.revision += 1
+        return roles
 
     def _spare(self, owner: int, taken: dict[int, list[Trace]]) -> int:
         """One of the owner's bundles that has room; a new one if need be."""
@@ -243,6 +295,8 @@ class Bundles:
 
     def change(self, subject: int, relation: int, thing: int, present: bool) -> bool:
         """Add or remove one fact, by reading the two bundles that it concerns and bundling them again."""
+        if self.likeness and relation == self.likeness.relation:
+            raise InputError(f"'{self.relations.names[relation]}' is worked out from likeness, and holds no facts")
         sides = (subject, 2 * relation, thing), (thing, 2 * relation + 1, subject)
         if present:
             for _, role, filler in sides:
@@ -263,5 +317,9 @@ class Bundles:
             self._bundled(np.vstack([self._trace(*t) for t in ts])[None]) if ts else blank for ts in contents.values()
         ]
         self.rows[list(contents)], self.loads[list(contents)] = np.vstack(rows), list(map(len, contents.values()))
+        if not present:
+            for owner, role, _ in sides:
+                if not self._recalls_any(owner, role):
+                    self.dismiss(role ^ 1, owner)
         self.revision += 1
         return True

@@ -13,12 +13,14 @@ import numpy as np
 
 from indicant.errors import NOWHERE, InputError, Place
 from indicant.hdc import saving
+from indicant.hdc.blank_nodes import is_blank, renamed_apart
 from indicant.hdc.bundles import Bundles
 from indicant.hdc.english import NotUnderstood, read_english
+from indicant.hdc.forgetting import dismiss_unrecalled, forget_unused
 from indicant.hdc.induction import Route
 from indicant.hdc.likeness import Likeness
 from indicant.hdc.packing import pack, unpack
-from indicant.hdc.paths import NotAPath, read_path
+from indicant.hdc.paths import NotAPath, read_path, topic_named
 from indicant.hdc.phrasing import Lesson, Phrasing, Question, parse_examples
 from indicant.hdc.queries import Hop, OpenRoute, Query, Recall, Topic
 from indicant.hdc.replies import Reply, reply_to
@@ -28,6 +30,7 @@ from indicant.parallel import shares, spread
 from indicant.progress import Progress
 from indicant.storage import archive
 from indicant.storage.files import StrPath, display_name, read_bytes, read_text, unzipped, write_whole
+from indicant.storage.inputs import note_input
 from indicant.storage.triples import Triple, named_columns, parse_triples
 
 if TYPE_CHECKING:
@@ -90,19 +93,30 @@ class FactMemory:
         """From a file of facts, or a saved memory. `space` and `header` are for facts; a memory keeps its space."""
         file = display_name(path)
         if archive.is_archive(data := unzipped(read_bytes(path), file)):
-            return cls.from_bytes(data, file)
+            memory = cls.from_bytes(data, file)
+            if not memory.entities:
+                raise InputError("there are no facts in this memory", Place(file))
+            note_input(path, "fact memory")
+            return memory
         return cls.from_triples(parse_triples(data, file, header), space, progress)
 
     @classmethod
     def load(cls, path: StrPath) -> FactMemory:
         """A saved memory. Raises InputError if the file is truncated or altered."""
-        return cls.from_bytes(read_bytes(path), display_name(path))
+        memory = cls.from_bytes(read_bytes(path), display_name(path))
+        note_input(path, "fact memory")
+        return memory
 
     def save(self, path: StrPath) -> None:
-        write_whole(path, self.to_bytes())
+        write_whole(path, self.to_bytes(), "fact memory")
 
     def to_bytes(self) -> bytes:
-        return saving.to_bytes(self._bundles, self._phrasing)
+        bundles, phrasing = self._bundles, self._phrasing
+        if bundles.may_list_removed_facts:
+            bundles = bundles.copy()
+            dismiss_unrecalled(bundles)
+            phrasing = forget_unused(bundles, phrasing)
+        return saving.to_bytes(bundles, phrasing)
 
     @classmethod
     def from_bytes(cls, data: bytes, file: str = "") -> FactMemory:
@@ -145,9 +159,15 @@ class FactMemory:
         return bundles.change(*numbers, present=True)
 
     def remove(self, subject: str, relation: str, thing: str) -> bool:
-        """Remove a fact. Returns False if it was not known. Its names stay known."""
+        """Remove a fact. Returns False if it was not known.
+
+        A name or relation that no other fact has goes with it, and so do the learned wordings that need or mention it.
+        """
         numbers = self._numbers((subject, relation, thing))
-        return numbers is not None and self._bundles.change(*numbers, present=False)
+        if numbers is None or not self._bundles.change(*numbers, present=False):
+            return False
+        self._phrasing = forget_unused(self._bundles, self._phrasing, bereft=(numbers[0], numbers[2]))
+        return True
 
     def triples(self) -> Iterator[Triple]:
         """Every fact that can be recalled from the vectors."""
@@ -178,12 +198,16 @@ class FactMemory:
         space: Space | None = None,
         progress: Progress | None = None,
     ) -> FactMemory:
-        """A new memory with more facts, or with all that another knows. For many facts it is far quicker than `add`."""
+        """A new memory with more facts, or with all that another knows. For many facts it is far quicker than `add`.
+
+        Another memory's blank nodes are its own: where both have `_:b0`, the other's becomes `_:b0-2`.
+        """
         memory, facts, routes = FactMemory(space or self.space), [], {}
         for source in (self, more) if isinstance(more, FactMemory) else (self,):
             if len(known := list(source.triples())) != len(source):
                 raise InputError("the facts are too corrupted to be stored again without loss")
-            facts += known
+            new_names = {} if source is self else self._new_names_for_blank_nodes(source, known)
+            facts += [(new_names.get(s, s), r, new_names.get(o, o)) for s, r, o in known]
             numbers = [memory._bundles.relations.add(name) for name in source.relations]
             if likeness := source._bundles.likeness:
                 names = [source.entities[entity] for entity in likeness.entities]
@@ -196,7 +220,14 @@ class FactMemory:
                     Route(tuple(2 * numbers[r >> 1] + r % 2 for r in roles), hop) for roles, hop in found
                 ]
         memory._phrasing = Phrasing(routes)
-        return memory._filled(facts if isinstance(more, FactMemory) else [*facts, *more], progress)
+        memory._filled(facts if isinstance(more, FactMemory) else [*facts, *more], progress)
+        memory._phrasing = forget_unused(memory._bundles, memory._phrasing)
+        return memory
+
+    def _new_names_for_blank_nodes(self, other: FactMemory, facts: Iterable[Triple]) -> dict[str, str]:
+        if all(fact in self for fact in facts if is_blank(fact[0]) or is_blank(fact[2])):
+            return {}  # the same file again says nothing new
+        return renamed_apart(other.entities, self.entities)
 
     def corrupted(self, fraction: float, seed: int = 0) -> FactMemory:
         """A copy with this share of the stored components replaced by random values."""
@@ -234,6 +265,8 @@ class FactMemory:
             questions = [
                 Question(q, a.split("|") if isinstance(a, str) else list(a), Place(text=q)) for q, a in examples
             ]
+        if not questions:
+            raise InputError("there are no examples to learn from")
         self._phrasing, lesson = self._phrasing.learned(self._bundles, questions, progress)
         return lesson
 
@@ -255,7 +288,8 @@ class FactMemory:
         parts = [questions] if jobs == 1 else shares(list(questions), jobs, least=_QUESTIONS_A_SHARE, each=4)
         if len(parts) < 2:
             return map(report, self._replies(chain(*parts), explain, Recall(self._bundles)))
-        return chain.from_iterable(spread(partial(_reports_from, self.to_bytes(), report, explain), parts, jobs))
+        saved = saving.to_bytes(self._bundles, self._phrasing)
+        return chain.from_iterable(spread(partial(_reports_from, saved, report, explain), parts, jobs))
 
     def _replies(self, questions: Iterable[str], explain: bool, recall: Recall) -> Iterator[Reply]:
         for question in questions:
@@ -269,7 +303,7 @@ class FactMemory:
     def analogy(self, example: str, subject: str) -> Reply:
         """What is the `example` of `subject`? The dollar fills the role currency, so that is asked of Mexico."""
         bundles = self._bundles
-        filler, topic = bundles.entities.one(example), bundles.entities.one(subject)
+        filler, topic = (topic_named(bundles, name, None, NOWHERE) for name in (example, subject))
         roles = [
             role for role in range(len(bundles.fillers)) if bundles.has(filler, role ^ 1) and bundles.has(topic, role)
         ]

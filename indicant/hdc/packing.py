@@ -72,6 +72,13 @@ class Codebook:
         tail = Codebook.of(self.space, np.vstack([self.rows(np.arange(whole * TILE, self.count)), rows]))
         return Codebook(self.space, np.concatenate([self.tiles[:whole], tail.tiles]), self.count + len(rows))
 
+    def without(self, position: int) -> Codebook:
+        """The last vector takes the place of the one that goes."""
+        last, tiles = self.count - 1, self.tiles.copy()
+        tiles[position // TILE, :, position % TILE] = tiles[last // TILE, :, last % TILE]
+        tiles[last // TILE, :, last % TILE] = 0
+        return Codebook(self.space, tiles[: -(-last // TILE)], last)
+
     def rows(self, positions: Indices) -> Words:
         return np.ascontiguousarray(self.tiles[positions // TILE, :, positions % TILE])
 

@@ -9,6 +9,7 @@ from typing import Any
 from indicant import grammars
 from indicant.errors import InputError, Place
 from indicant.hdc.bundles import Bundles
+from indicant.hdc.labels import bearers_of, is_only_a_label
 from indicant.hdc.queries import Combination, Hop, OpenRoute, Query, Topic
 
 MAX_PARTS = 200
@@ -39,8 +40,19 @@ def unbracketed(bundles: Bundles, text: str) -> str:
 
 
 def topic_named(bundles: Bundles, name: str, role: int | None, place: Place) -> int:
-    """The entity of this name. Of several that it may loosely mean, the one that has the role asked of it."""
-    return bundles.entities.one(name, place, None if role is None else lambda entity: bundles.has(entity, role))
+    """The entity of this name. Of several that it may loosely mean, the one that has the role asked of it.
+
+    A label stands for the thing that bears it, unless the role is the label's own, as in `[France] / ^label`.
+    """
+    entities = bundles.entities
+
+    def fits(entity: int) -> bool:
+        return not is_only_a_label(bundles, entity) if role is None else bundles.has(entity, role)
+
+    found = entities.find(name)
+    if any(map(fits, found)) or not (bearers := list(filter(fits, bearers_of(bundles, found)))):
+        return entities.one(name, place, fits)
+    return entities.only(name, bearers, place)
 
 
 def read_path(bundles: Bundles, text: str, place: Place) -> Query | OpenRoute:
@@ -55,7 +67,13 @@ def read_path(bundles: Bundles, text: str, place: Place) -> Query | OpenRoute:
         if tree.data == "combination":
             left, operator, right = tree.children
             words = " ".join(operator.lower().split())
-            return Combination(query(left, depth + 1, role), words, query(right, depth + 1, role))
+            first_set, second_set = query(left, depth + 1, role), query(right, depth + 1, role)
+            if right.data == "topic" and words != "or" and role is None:
+                # The set that it is compared with may hold labels, and not their bearers.
+                written = bundles.entities.numbers.get(unbracketed(bundles, right.children[0]))
+                if written is not None and Topic(written) != second_set:
+                    second_set = Combination(second_set, "or", Topic(written))
+            return Combination(first_set, words, second_set)
         source, inverse, relation = tree.children
         first, last = relation.children[0], relation.children[-1]
         name = first[1:-1].replace("``", "`") if first.type == "QUOTED" else text[first.start_pos : last.end_pos]

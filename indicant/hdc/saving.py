@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from indicant.hdc.bundles import Bundles, Fillers
+from indicant.hdc.forgetting import forget_unused
 from indicant.hdc.induction import Route
 from indicant.hdc.likeness import Likeness
 from indicant.hdc.phrasing import Phrasing
 from indicant.hdc.space import Space
 from indicant.storage import archive
 
-KIND, VERSION = "fact memory", 1
+KIND, VERSION = "fact memory", 2
 _SAVED_TRACE_BYTES = 8 << 20  # past this, they would outweigh the facts in a file that is large already
 
 
@@ -23,6 +24,7 @@ def to_bytes(bundles: Bundles, phrasing: Phrasing) -> bytes:
         "space": [space.dim, space.modulus, space.seed],
         "entities": bundles.entities.names,
         "relations": bundles.relations.names,
+        "offsets": bundles.offsets,
         "wordings": phrasing.routes,
         "aliases": bundles.aliases,
     }
@@ -42,7 +44,7 @@ def to_bytes(bundles: Bundles, phrasing: Phrasing) -> bytes:
 
 
 def from_bytes(data: bytes, file: str) -> tuple[Bundles, Phrasing]:
-    with archive.opened(data, file, KIND, VERSION) as (_, _, content, arrays):
+    with archive.opened(data, file, KIND, VERSION) as (_, version, content, arrays):
         bundles = Bundles(Space(*content["space"]), content["entities"], content["relations"])
         rows, fillers = np.array(arrays["bundles"]).view(bundles.rows.dtype), arrays["fillers"].astype(np.int64)
         # The kernels check no bounds, so the sizes are checked here.
@@ -50,7 +52,8 @@ def from_bytes(data: bytes, file: str) -> tuple[Bundles, Phrasing]:
         if rows.shape != (len(arrays["owners"]), bundles.rows.shape[1]) or not is_known.all():
             raise ValueError
         bundles.fillers = list(map(Fillers, np.split(fillers, np.cumsum(arrays["filler_counts"]))[:-1]))
-        if len(bundles.fillers) != 2 * len(bundles.relations):
+        bundles.offsets = list(range(len(bundles.relations)) if version == 1 else map(int, content["offsets"]))
+        if not len(bundles.fillers) == 2 * len(bundles.relations) == 2 * len(bundles.offsets):
             raise ValueError
         bundles.hold(rows, arrays["owners"].astype(np.int64), np.array(arrays["loads"]))
         if "traces" in arrays:
@@ -59,4 +62,8 @@ def from_bytes(data: bytes, file: str) -> tuple[Bundles, Phrasing]:
         if "likeness" in content:
             bundles.likeness = Likeness(content["likeness"], arrays["alike"], arrays["directions"])
         wordings = content["wordings"].items()
-        return bundles, Phrasing({w: [Route(tuple(roles), hop) for roles, hop in rs] for w, rs in wordings})
+        phrasing = Phrasing({w: [Route(tuple(roles), hop) for roles, hop in rs] for w, rs in wordings})
+        if version == 1:  # it kept the names of removed facts
+            bundles.may_list_removed_facts = True
+            phrasing = forget_unused(bundles, phrasing)
+        return bundles, phrasing

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from indicant.hdc.induction import Route
+from indicant.names import local_name, loosely
 
 TOPIC = "[]"
 """How a wording shows where its topic stands."""
@@ -26,6 +27,12 @@ _FACETS: list[Callable[[tuple[int, ...]], object]] = [len, lambda r: r[0], lambd
 def _stems(wording: str) -> list[str]:
     """Without the commonest endings, so that `directed` is also `directs`."""
     return [re.sub(r"(?<=\w{3})(?:ing|ed|es|s|e)$", "", word) for word in wording.split() if word not in _FILLER]
+
+
+def mentions(wording: str, name: str) -> bool:
+    """Whether a name stands in a wording. One such as `A` or `The` is taken for the ordinary word."""
+    words = re.findall(r"[^\W_]+", loosely(local_name(name)))
+    return not _FILLER.issuperset(words) and f" {' '.join(words)} " in f" {wording} "
 
 
 def _features(wording: str) -> list[str]:

@@ -26,6 +26,15 @@ def _fact(span: Span) -> list[str]:
     return parts
 
 
+def _without_flag(span: Span, pattern: str) -> tuple[str | None, Span]:
+    """The flag that stands first or last, if one does, and the rest."""
+    if first := re.match(rf"(?:{pattern})\b", span.text):
+        return first[0], span.cut(first.end())
+    if last := re.search(rf"\s({pattern})$", span.text):
+        return last[1], span.cut(0, last.start())
+    return None, span
+
+
 def _memory(session: Session, span: Span) -> FactMemory:
     if session.state.facts is None:
         raise span.error("there are no facts yet; add one with :fact, or a file of them with :facts")
@@ -47,7 +56,7 @@ def add_fact(session: Session, span: Span) -> str:
 
 @command("forget", "SUBJECT RELATION OBJECT")
 def forget(session: Session, span: Span) -> str:
-    """Remove a fact."""
+    """Remove a fact, and the names that no other fact has."""
     memory = _memory(session, span).copy()
     if not memory.remove(*_fact(span)):
         raise span.error("that is not one of the facts; its names must be written exactly")
@@ -55,7 +64,7 @@ def forget(session: Session, span: Span) -> str:
     return ""
 
 
-@command("facts", "FILE")
+@command("facts", "FILE [--header | --no-header]")
 def load_facts(session: Session, span: Span) -> str:
     """Add the facts of a file or a saved memory. Without a file, list those that the vectors hold."""
     from indicant.hdc import FactMemory
@@ -65,7 +74,8 @@ def load_facts(session: Session, span: Span) -> str:
         memory = _memory(session, span)
         lines = [f"[{s}] {relation} [{o}]" for s, relation, o in islice(memory.triples(), _SHOWN)]
         return "\n".join([*lines, f"{len(memory):,} in all"])
-    memory = FactMemory.read(span.path(), state.bench.space)
+    flag, span = _without_flag(span, "--header|--no-header")
+    memory = FactMemory.read(span.path(), state.bench.space, header=None if flag is None else flag == "--header")
     if state.facts is not None:
         memory = state.facts.merged(memory)
     elif state.workbench:  # a space that was chosen here stays
@@ -86,6 +96,5 @@ def learn_phrasing(session: Session, span: Span) -> str:
 @command("ask", "QUESTION [--explain]")
 def ask(session: Session, span: Span) -> str:
     """Ask the facts: [A] / relation / ^relation, or the R of the R of A, or [A] ? [B]"""
-    flag = re.search(r"^--explain\b|\s--explain$", span.text)
-    span = span if not flag else span.cut(0, flag.start()) if flag.start() else span.cut(flag.end())
+    flag, span = _without_flag(span, "--explain")
     return "\n".join(_memory(session, span).ask(span.text, bool(flag), span.place).lines(_SHOWN))

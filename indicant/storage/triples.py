@@ -6,12 +6,14 @@ import csv
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, product
+from typing import NamedTuple
 
 from indicant.errors import InputError, Place, raise_all
 from indicant.storage import workbook
 from indicant.storage.cells import fold_name
 from indicant.storage.delimited import is_fence, split_rows
+from indicant.storage.doubts import doubt_about
 from indicant.storage.files import decode, unzipped
 
 Triple = tuple[str, str, str]
@@ -23,7 +25,7 @@ _HEADINGS = [
     "relation predicate rel pred relationship property attribute r p edge label type",
     "object obj tail o t entity2 node2 dst dest destination target to value",
 ]
-_HEADING_SUFFIX = re.compile(r"(?<=\w) (?:id|name|label|type|uri|iri|entity|node)$| ")
+_HEADING = re.compile(r"(.*?)(?:(?<=\w) (id|name|label|type|uri|iri|entity|node))?", re.DOTALL)
 _OPENING_ROWS = 50
 _MAX_FAULTS = 20
 _IRI, _BLANK = r"<([^<>\s]+)>", r"(_:\S*[^\s.])"
@@ -35,7 +37,10 @@ _QUOTED = re.compile(r'"(?:[^"]|"")*"').fullmatch
 
 
 def parse_triples(data: bytes, file: str, header: bool | None = None) -> list[Triple]:
-    """The facts in a file's content. A header is known by its usual words, unless `header` says if there is one."""
+    """The facts in a file's content. A header is known by its usual words, unless `header` says if there is one.
+
+    Without either, rows that may be something else than facts are refused.
+    """
     data = unzipped(data, file)
     if workbook.is_workbook(data):
         sheets = [rows for _, rows in workbook.worksheets(data, file, None) if any(map(any, rows))]
@@ -76,11 +81,37 @@ def _split_plainly(lines: Iterable[str], delimiter: str) -> _Rows:
             yield line.split(delimiter), number
 
 
+class _Candidate(NamedTuple):
+    """A column whose heading is a usual word for one part of a fact, perhaps with a suffix, as in `head_id`."""
+
+    column: int
+    rank: int
+    suffix: str
+
+
+def _candidates(row: Sequence[str], words: list[str]) -> Iterator[_Candidate]:
+    for column, cell in enumerate(row):
+        heading = _HEADING.fullmatch(fold_name(cell).lstrip("#?: "))
+        if heading and (word := heading[1].replace(" ", "")) in words:
+            yield _Candidate(column, words.index(word), heading[2] or "")
+
+
 def named_columns(row: Sequence[str]) -> list[int]:
     """Where a header has the subject, the relation and the object; nothing if the row is no header."""
-    folded = [_HEADING_SUFFIX.sub("", fold_name(cell).lstrip("#?: ")) for cell in row]
-    found = [[folded.index(word) for word in words.split() if word in folded] for words in _HEADINGS]
-    return [columns[0] for columns in found] if all(found) else []
+    subjects, relations, things = (list(_candidates(row, words.split())) for words in _HEADINGS)
+    if len(_filled(row)) > 3:  # `head_type` says what sort of thing another column holds
+        subjects, things = ([end for end in ends if end.suffix != "type"] for ends in (subjects, things))
+    if not (subjects and relations and things):
+        return []
+
+    def demerit(ends: tuple[_Candidate, _Candidate]) -> tuple[int, bool, bool]:
+        """Both ends must be named in one way, or no object would be found again as a subject."""
+        subject, thing = ends
+        return subject.rank + thing.rank, subject.suffix != thing.suffix, bool(subject.suffix)
+
+    subject, thing = min(product(subjects, things), key=demerit)
+    relation = min(relations, key=lambda candidate: (candidate.rank, bool(candidate.suffix)))
+    return [subject.column, relation.column, thing.column]
 
 
 def _filled(row: Sequence[str]) -> list[str]:
@@ -121,6 +152,13 @@ def _from_rows(rows: _Rows, file: str, header: bool | None) -> list[Triple]:
             if len(faults) == _MAX_FAULTS:
                 break
     raise_all(faults)
+    if header is None and not columns and (doubt := doubt_about(triples)):
+        advice = (
+            "If each row is a subject, a relation and an object, give --header to skip the first row, or --no-header "
+            "to keep it (in Python, header=True or False)"
+        )
+        first_row, number = body[0]
+        raise InputError(f"{doubt}. {advice}", Place(file, number, 0, " | ".join(first_row)))
     return triples
 
 
