@@ -5,11 +5,26 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from indicant.backends.protocol import Array, Batch, Learner, Objective, Report, loss_and_gradient, require
 
 _HALVINGS = 12
+
+
+def factorised(hessian: Array) -> Any:
+    """The Cholesky factor of a convex model's Hessian, for `cho_solve`.
+
+    Where inputs are collinear or a class is all but certain, rounding can leave an eigenvalue at or just below zero.
+    The diagonal is then raised, as in Levenberg's method.
+    """
+    try:
+        return cho_factor(hessian, check_finite=False)
+    except np.linalg.LinAlgError:
+        eigenvalues = np.linalg.eigvalsh(hessian)
+        damping = 2 * abs(eigenvalues[0]) + 1e-9 * max(eigenvalues[-1], 1)
+        return cho_factor(hessian + damping * np.eye(len(hessian)), check_finite=False)
 
 
 @dataclass(frozen=True)
@@ -38,7 +53,7 @@ class _Newton:
         else:
             start, self._factor = model.parameters.copy(), None
             loss, gradient = loss_and_gradient(model, self.objective, batch)
-        self._factor = self._factor or cho_factor(model.curvature(), check_finite=False)
+        self._factor = self._factor or factorised(model.curvature())
         direction = cho_solve(self._factor, gradient, check_finite=False)
         promised = float(gradient @ direction) / 2
         for halvings in range(_HALVINGS):

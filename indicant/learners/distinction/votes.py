@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg import cho_solve
 
 from indicant.backends import Backend, Batch, Model, cross_entropy
+from indicant.backends.newton import factorised
 from indicant.backends.objectives import log_softmax
 from indicant.backends.protocol import Array, Checked, Diverged
 from indicant.learners.distinction.atoms import CrispRule
@@ -113,7 +114,7 @@ class Fit:
     def covariance(self) -> Array:
         """Of the votes: the inverse Hessian of the summed loss."""
         hessian = self.model.curvature() * len(self.labels)
-        return np.asarray(cho_solve(cho_factor(hessian, check_finite=False), np.eye(len(hessian)), check_finite=False))
+        return np.asarray(cho_solve(factorised(hessian), np.eye(len(hessian)), check_finite=False))
 
     def new_votes(self, firing: Array, candidates: Array, ridge: float) -> tuple[Array, Array, Array]:
         """For votes of a new column on these classes: their gradient and Hessian once the present votes have made up
