@@ -26,6 +26,7 @@ from indicant.names import Lexicon, loosely
 from indicant.progress import Progress
 from indicant.storage.cells import as_text
 from indicant.storage.files import StrPath, display_name, read_text, write_whole
+from indicant.storage.inputs import note_input
 from indicant.storage.table import read_table
 
 Names = str | Iterable[str] | Mapping[str, float]
@@ -75,10 +76,14 @@ class Context:
             raise InputError(f"a chain has from 1 to {MAX_STEPS} steps, not {steps}")
         self.readings: list[tuple[str, str]] = []
         """Each column of the table, and how it was read."""
+        self.notes: list[str] = []
+        """What could have been read in another way."""
         if isinstance(data, str | os.PathLike) and os.fspath(data).lower().removesuffix(".gz").endswith(
             (".cxt", ".ctx")
         ):
-            objects, attributes, data = burmeister.parse(read_text(data), display_name(data))
+            path = data
+            objects, attributes, data = burmeister.parse(read_text(path), display_name(path))
+            note_input(path, "context as .cxt")
         if isinstance(data, np.ndarray | list | tuple) and not (len(data) and isinstance(data[0], Mapping)):
             data = _matrix(data, attributes := None if attributes is None else list(attributes))
             if scales or data.dtype.kind not in "biuf" or ((data < 0) | (data > 1)).any():
@@ -95,8 +100,8 @@ class Context:
             scaled = scale_table(
                 table, scales or {}, not has_names if name_column is True else name_column, numbers, steps
             )
-            data, self.readings = scaled.grades, scaled.readings
-            objects = next(names for names in (objects, scaled.objects, index, table.rows) if names is not None)
+            data, self.readings, self.notes = scaled.grades, scaled.readings, scaled.notes
+            objects = next(names for names in (objects, scaled.objects, index, scaled.rows) if names is not None)
             attributes = scaled.attributes if attributes is None else attributes
         self.objects = _distinct(range(data.shape[0]) if objects is None else objects)
         self.attributes = _distinct(range(data.shape[1]) if attributes is None else attributes)
@@ -141,7 +146,7 @@ class Context:
             out.write(burmeister.to_text(self.objects, self.attributes, self.grades))
         else:
             raise InputError("a context is saved as .csv or, if it has no grades, as .cxt", Place(os.fspath(path)))
-        write_whole(path, out.getvalue().encode())
+        write_whole(path, out.getvalue().encode(), "context as .csv" if extension == ".csv" else "context as .cxt")
 
     def to_bytes(self) -> bytes:
         from indicant.storage.archive import Archive

@@ -111,6 +111,8 @@ class Basis(Sequence[Implication]):
 
     def to_ruleset(self, assume: bool = False) -> RuleSet:
         """A rule for each implication or, with `assume`, an `assume` line for each."""
+        if not len(self):
+            return RuleSet()
         prefix = "implication_"
         while any(name.startswith(prefix) for name in self.context.attributes):
             prefix += "_"

@@ -13,6 +13,7 @@ from indicant.lattice.concepts import Concept, Concepts, listed
 from indicant.lattice.context import Context
 from indicant.lattice.implications import Basis, Implication
 from indicant.lattice.order import Lattice
+from indicant.lattice.scaling import NAMES_OBJECTS
 from indicant.storage.files import StrPath, write_whole
 
 _NAMES_A_LINE = 8
@@ -33,8 +34,9 @@ def context_lines(context: Context) -> Iterator[str]:
         reading = "grades" if reading == "crosses" and "grades" in dict(context.readings).values() else reading
         alike.setdefault(reading, []).append(column or "the unnamed column")
     yield from (f"  {', '.join(columns)}: {reading}" for reading, columns in alike.items())
-    if context.readings and "names the objects" not in alike:
+    if context.readings and not any(reading.startswith(NAMES_OBJECTS) for reading in alike):
         yield "  no column names the objects, so their rows do"
+    yield from (f"  {note}" for note in context.notes)
 
 
 def _rest(things: Sequence[object], limit: int | None, noun: str) -> list[str]:

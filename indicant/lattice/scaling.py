@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import date
 from itertools import pairwise
 from numbers import Real
@@ -13,9 +13,11 @@ from numpy.typing import NDArray
 
 from indicant.errors import InputError, Place
 from indicant.lattice.grades import MAX_CELLS, MAX_COLUMNS, Grades, rounded
+from indicant.names import counted
 from indicant.storage.cells import fold_name
-from indicant.storage.columns import Column
-from indicant.storage.features import Categories, Numbers, categories, interpret, refuse_totals
+from indicant.storage.columns import Column, Indices
+from indicant.storage.features import Numbers, categories, interpret, refuse_totals
+from indicant.storage.identifiers import find_identifiers
 from indicant.storage.table import Table
 
 Membership = float | Sequence[float] | Callable[[Grades], Any]
@@ -25,8 +27,8 @@ Scale = str | Sequence[str] | Mapping[str, Membership]
 
 KINDS = ("cross", "graded", "nominal", "quantiles", "cmeans", "skip")
 DEFAULT_STEPS = 2
+NAMES_OBJECTS = "names the objects"
 _LABELS = ("low", "medium", "high")
-_NAME_HEADINGS = {"", "unnamed: 0", "id", "name", "object", "objects"}
 _CLUSTERED_ROWS = 5000
 
 
@@ -39,10 +41,13 @@ class Scaled(NamedTuple):
 
 class ScaledTable(NamedTuple):
     objects: list[str] | None
+    rows: Indices
+    """The number of each object's row."""
     attributes: list[str]
     grades: NDArray[Any]
     readings: list[tuple[str, str]]
     """Each column's name, and how it was read."""
+    notes: list[str]
 
 
 def parse_scale(text: str) -> tuple[str, Scale]:
@@ -61,28 +66,19 @@ def parse_scale(text: str) -> tuple[str, Scale]:
 def scale_table(
     table: Table, scales: Mapping[str, Scale], name_column: str | bool, numbers: str, steps: int | None
 ) -> ScaledTable:
-    """With `name_column` True, a first column that looks like names is taken for them."""
-
-    def named(name: str) -> Column:
-        if (column := table.find(name)) is None:
-            raise table.absent(name)
-        return column
-
+    """Unless `name_column` is False, columns that only number or name the rows give no attributes."""
     if numbers not in ("quantiles", "cmeans"):
         raise InputError(f"numbers are scaled by quantiles or cmeans, not by '{numbers}'")
-    given = {id(named(name)): scale for name, scale in scales.items()}
-    names = named(name_column) if isinstance(name_column, str) else None
-    if name_column is True:
-        refuse_totals(table)
-        called_so = (column for column in table.columns if fold_name(column.name) in _NAME_HEADINGS)
-        names = next((c for c in (*table.columns[:1], *called_so) if id(c) not in given and _holds_names(c)), None)
-    columns = [column for column in table.columns if column is not names]
+    given = {id(table.column(name)): scale for name, scale in scales.items()}
+    names, left_out, doubtful = _naming(table, name_column, given)
+    columns = [column for column in table.columns if id(column) not in left_out]
     direct = {id(column): _as_it_stands(column) for column in columns if id(column) not in given}
     is_context = 4 * sum(map(bool, direct.values())) >= 3 * len(direct)  # a column of remarks does not change that
     attributes, blocks, readings = [], [np.empty((len(table), 0), bool)], []
     for column in table.columns:
-        scaled = Scaled([], blocks[0], "names the objects")
-        if column is not names:
+        if id(column) in left_out:
+            scaled = Scaled([], blocks[0], left_out[id(column)])
+        else:
             own = direct.get(id(column)) if is_context or _is_ticked(column) else None
             scaled = own or _scaled(column, given.get(id(column)), numbers, steps or DEFAULT_STEPS)
         attributes += scaled.attributes
@@ -92,19 +88,47 @@ def scale_table(
             raise InputError(f"with column '{column.name}' there are too many attributes; skip some", Place(table.file))
     texts = names and names.as_text()
     objects = [texts.texts[code].strip() for code in texts.codes.tolist()] if texts else None
-    return ScaledTable(objects, attributes, np.hstack(blocks), readings)
+    notes = [f"kept {column.name} by its header, though its values could be row numbers" for column in doubtful]
+    grades, rows = np.hstack(blocks), table.rows
+    # Where rows have no names, an object without crosses is an empty row. At the end, that may be mere padding.
+    inner = [number for number in table.empty_rows if number < rows.max(initial=0)]
+    kept = inner if is_context and names is None else []
+    if kept:
+        positions = np.searchsorted(rows, kept)
+        grades, rows = np.insert(grades, positions, 0, axis=0), np.insert(rows, positions, kept)
+        notes.append(f"{counted(len(kept), 'empty row')} kept, without attributes")
+    if names is None and len(kept) < len(table.empty_rows):
+        lost = counted(len(table.empty_rows) - len(kept), "empty row")
+        notes.append(f"{lost} left out; to keep an object without attributes, give it a name")
+    return ScaledTable(objects, rows, attributes, grades, readings, notes)
 
 
-def _holds_names(column: Column) -> bool:
-    labels, codes = categories(column)
-    if (heading := fold_name(column.name)) in _NAME_HEADINGS:
-        return not heading or 2 * len(labels) > len(codes)
-    try:
-        return (
-            len(labels) >= 0.9 * len(codes) and not _as_it_stands(column) and isinstance(interpret(column), Categories)
-        )
-    except InputError:
-        return False
+class _Naming(NamedTuple):
+    names: Column | None
+    left_out: dict[int, str]
+    """The reading of each column that gives no attributes, by the column's `id`."""
+    doubtful: list[Column]
+
+
+def _naming(table: Table, name_column: str | bool, scaled: Collection[int]) -> _Naming:
+    """A column that was given a scale is taken at its word."""
+    if name_column is False:
+        return _Naming(None, {}, [])
+    names = table.column(name_column) if isinstance(name_column, str) else None
+    if names is None:
+        refuse_totals(table)
+    left_out = {} if names is None else {id(names): NAMES_OBJECTS}
+    identifiers, doubtful = find_identifiers(table.columns)
+    for column, is_by_header in identifiers:
+        if id(column) in scaled or column is names:
+            continue
+        reading = "left out, as it only names the rows"
+        if names is None:
+            names, reading = column, NAMES_OBJECTS
+        # That such a header names the objects needs no remark.
+        is_plain = column is names and fold_name(column.name) in ("", "id", "name", "object", "objects")
+        left_out[id(column)] = f"{reading}, by its header" if is_by_header and not is_plain else reading
+    return _Naming(names, left_out, [column for column in doubtful if id(column) not in scaled and column is not names])
 
 
 def _is_ticked(column: Column) -> bool:

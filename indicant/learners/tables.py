@@ -19,9 +19,9 @@ from indicant.names import counted
 from indicant.parallel import spread
 from indicant.progress import Progress
 from indicant.rewrite import simplify
-from indicant.storage.cells import fold_name
 from indicant.storage.columns import Column
-from indicant.storage.features import Categories, Numbers, categories, interpret, refuse_totals
+from indicant.storage.features import Numbers, categories, interpret, refuse_totals
+from indicant.storage.identifiers import Identifier, find_identifiers
 from indicant.storage.table import Table, read_table
 
 if TYPE_CHECKING:
@@ -41,25 +41,34 @@ class Task(NamedTuple):
     """Of the rows: from a column that names them, or else by their numbers."""
 
     @classmethod
-    def of(cls, source: Any, target: str, ignore: Sequence[str] = (), sheet: str | None = None) -> Task:
-        table = read_table(source, [target, *ignore], sheet)
+    def of(
+        cls, source: Any, target: str, ignore: Sequence[str] = (), sheet: str | None = None, keep: Sequence[str] = ()
+    ) -> Task:
+        """Columns that only number or name the rows are left out, but for those in `keep`."""
+        table = read_table(source, [target, *ignore, *keep], sheet)
         refuse_totals(table)
-        for name in (target, *ignore):
-            if table.find(name) is None:
-                raise table.absent(name)
-        known = categories(table.find(target)).codes >= 0  # type: ignore[arg-type]
-        notes = [f"left out {(~known).sum():,} rows without a {target}"] * bool((~known).any())
-        table = table.taking(np.flatnonzero(known))
-        goal, *ignored = map(table.find, (target, *ignore))
-        assert goal is not None
-        columns = [column for column in table.columns if not any(column is other for other in (goal, *ignored))]
-        labels = [column for column in columns if _names_rows(column, len(table))]
-        notes += [f"left out {column.name or 'the unnamed column'}, which only names the rows" for column in labels]
-        names = [f"row {number}" for number in table.rows.tolist()]
-        if labels:
-            own, codes = categories(labels[0])
-            names = [f"row {own[code]}" if own[code].isdecimal() else own[code] for code in codes.tolist()]
-        return cls(replace(table, columns=[c for c in columns if not any(c is x for x in labels)]), goal, notes, names)
+        goal = table.column(target)
+        unwanted = {id(goal), *(id(table.column(name)) for name in ignore)}
+        kept = {id(table.column(name)) for name in keep}
+        columns = [column for column in table.columns if id(column) not in unwanted]
+        # Judged on all the rows, since leaving some out would break a count.
+        identifiers, doubtful = find_identifiers([column for column in columns if id(column) not in kept])
+        unwanted |= {id(identifier.column) for identifier in identifiers}
+        features = replace(table, columns=[column for column in columns if id(column) not in unwanted])
+
+        known = np.flatnonzero(categories(goal).codes >= 0)
+        notes = [f"left out {len(table) - len(known):,} rows without a {target}"] if len(known) < len(table) else []
+        notes += map(_left_out, identifiers)
+        notes += [
+            f"kept {column.name} by its header, though its values could be row numbers; --ignore leaves it out"
+            for column in doubtful
+        ]
+        if identifiers and not features.columns:
+            listed = ", ".join(identifier.column.name or "the unnamed column" for identifier in identifiers)
+            cause = f"there is nothing to learn from but {listed}, which only names the rows; --keep overrules that"
+            raise InputError(cause, Place(table.file))
+        names = _row_names(table, identifiers[0].column if identifiers else None)
+        return cls(features.taking(known), goal.taking(known), notes, [names[row] for row in known.tolist()])
 
     def in_thirds(self) -> Task:
         """With a continuous target cut into classes."""
@@ -95,13 +104,22 @@ class Task(NamedTuple):
         return np.array(labels, object)[codes]
 
 
-def _names_rows(column: Column, rows: int) -> bool:
-    """An identifier would let rules learn the order in which the table was sorted."""
-    labels = categories(column).labels
-    is_called_so = fold_name(column.name) in ("", "id", "index", "row", "unnamed: 0") or fold_name(
-        column.name
-    ).endswith(" id")
-    return len(labels) == rows > 1 and (is_called_so or (rows > 20 and isinstance(interpret(column), Categories)))
+def _left_out(identifier: Identifier) -> str:
+    name = identifier.column.name or "the unnamed column"
+    if identifier.is_by_header and identifier.column.name:
+        return f"left out {name}, which by its header only names the rows; --keep overrules that"
+    return f"left out {name}, which only names the rows"
+
+
+def _row_names(table: Table, column: Column | None) -> list[str]:
+    """A row without a name is called by its number in the file."""
+    names = [f"row {number}" for number in table.rows.tolist()]
+    if column is not None:
+        labels, codes = categories(column, str)
+        for row, code in enumerate(codes.tolist()):
+            if code >= 0:
+                names[row] = f"row {labels[code]}" if labels[code].isdecimal() else labels[code]
+    return names
 
 
 class Learned(NamedTuple):

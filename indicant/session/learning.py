@@ -23,6 +23,7 @@ TASK_OPTIONS = [
     click.argument("table", type=click.Path(allow_dash=True)),
     click.option("--target", required=True, metavar="COLUMN", help="The column to predict."),
     click.option("--ignore", multiple=True, metavar="COLUMN", help="A column to leave out."),
+    click.option("--keep", multiple=True, metavar="COLUMN", help="A feature, though it seems to name the rows."),
     click.option("--sheet", help="The worksheet of an xlsx file."),
     click.option("--backend", metavar="NAME[:rate=0.1]", help="The update rule; `indicant backends` lists them."),
     click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True),
@@ -50,6 +51,7 @@ def run_learn(
     table: str,
     target: str,
     ignore: Sequence[str],
+    keep: Sequence[str],
     sheet: str | None,
     outputs: Sequence[str],
     plot: str | None,
@@ -65,7 +67,7 @@ def run_learn(
     for output in outputs:
         if os.path.splitext(output)[1].lower() in (".csv", ".tsv", ".xlsx"):
             raise InputError("a model is no table; save it as, say, rules.model, or its rules as .rules", Place(output))
-    learned = learn(Task.of(os.path.expanduser(table), target, ignore, sheet), progress=progress, **settings)
+    learned = learn(Task.of(os.path.expanduser(table), target, ignore, sheet, keep), progress=progress, **settings)
     for output in outputs:
         learned.model.to_ruleset().write(output) if formats.has_known_extension(output) else learned.model.save(output)
     if plot:
@@ -82,6 +84,7 @@ def run_neo(
     table: str,
     target: str,
     ignore: Sequence[str],
+    keep: Sequence[str],
     sheet: str | None,
     outputs: Sequence[str],
     backend: str,
@@ -95,10 +98,12 @@ def run_neo(
     refuse_to_replace([table], outputs)
     if plot or not all(map(formats.has_known_extension, outputs)):
         raise InputError("a Neo has no plot, and is saved as a rule set: give -o a name such as neo.rules")
-    rules, accuracy = learn_by_neo(Task.of(os.path.expanduser(table), target, ignore, sheet), backend, seed, progress)
+    task = Task.of(os.path.expanduser(table), target, ignore, sheet, keep)
+    rules, accuracy = learn_by_neo(task, backend, seed, progress)
     for output in outputs:
         rules.write(output)
-    return rules, f"the fittest Neo's rules agree with {accuracy:.1%} of the table's rows; none were held out"
+    agreement = f"the fittest Neo's rules agree with {accuracy:.1%} of the table's rows; none were held out"
+    return rules, "\n".join([*task.notes, agreement])
 
 
 @command("learn", "FILE --target COLUMN [OPTIONS]")

@@ -33,6 +33,8 @@ class Table:
     file: str = ""
     delimiter: str = ","
     encoding: Encoding = field(default_factory=Encoding)
+    empty_rows: Sequence[int] = ()
+    """The numbers of the file's rows whose cells are all empty. They are not among `rows`."""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -46,6 +48,12 @@ class Table:
             if found:
                 return found[0]
         return None
+
+    def column(self, name: str) -> Column:
+        """As `find`, for a column that must be there."""
+        if (column := self.find(name)) is None:
+            raise self.absent(name)
+        return column
 
     def taking(self, positions: Indices) -> Table:
         """Some of its rows."""
@@ -63,7 +71,7 @@ def read_table(source: Any, wanted: Collection[str] = (), sheet: str | None = No
     if isinstance(source, Table):
         return source
     if isinstance(source, str | os.PathLike):
-        return _read_file(source, {fold_name(name) for name in wanted}, sheet)
+        return _read_file(source, {fold_name(name) for name in wanted if name}, sheet)
     import pandas as pd
 
     try:
@@ -157,7 +165,8 @@ def _from_rows(rows: Iterator[list[str]], wanted: set[str], file: str, delimiter
     indices: list[defaultdict[str, int]] = [defaultdict(count().__next__) for _ in names]
     codes: list[list[Indices]] = [[np.empty(0, np.int32)] for _ in names]
     numbers: list[Indices] = [np.empty(0, int)]
-    body = _body(chain(opening[header + 1 :], rows), header + 2, len(names), file)
+    empty_rows: list[int] = []
+    body = _body(chain(opening[header + 1 :], rows), header + 2, len(names), file, empty_rows)
     while chunk := list(islice(body, _CHUNK_ROWS)):
         numbered, cells = zip(*chunk, strict=True)
         numbers.append(np.array(numbered))
@@ -176,15 +185,22 @@ def _from_rows(rows: Iterator[list[str]], wanted: set[str], file: str, delimiter
         for i, (name, distinct, pieces) in enumerate(zip(names, texts, codes, strict=True))
         if name or any(distinct)
     ]
-    return Table(columns, row_numbers, file, delimiter or ",", encoding)
+    if not delimiter:  # a worksheet does not tell an empty row from none, so only the gaps between rows count
+        empty_rows = np.setdiff1d(np.arange(header + 2, row_numbers.max(initial=0)), row_numbers).tolist()
+    return Table(columns, row_numbers, file, delimiter or ",", encoding, empty_rows)
 
 
-def _body(rows: Iterable[list[str]], first: int, width: int, file: str) -> Iterator[tuple[int, list[str]]]:
-    """The rows that hold anything, numbered, and brought to one width."""
+def _body(
+    rows: Iterable[list[str]], first: int, width: int, file: str, empty_rows: list[int]
+) -> Iterator[tuple[int, list[str]]]:
+    """The rows that hold anything, numbered, and brought to one width. Those of bare delimiters join `empty_rows`."""
     blank: list[int] = []
     for number, row in enumerate(rows, first):
         if not (row and row[0].strip()) and not any(map(str.strip, row)):
-            blank += [number] * (width == 1)
+            if width == 1:
+                blank.append(number)
+            elif len(row) > 1:
+                empty_rows.append(number)
             continue
         if blank:  # in a table of one column, an empty row before the end is a missing value
             yield from ((earlier, [""]) for earlier in blank)
