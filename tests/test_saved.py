@@ -31,6 +31,24 @@ def test_models_with_sums_and_with_soft_atoms():
     assert summed.predict(rows).tolist() == soft.predict(rows).tolist() == ["above", "below", "above", "below"]
 
 
+def test_a_model_of_version_1_keeps_its_probabilities_on_missing_cells_and_new_categories():
+    rules = RuleList.load(SAVED / "churn-1.model")
+    rows = {"plan": ["trial", "yearly", "weekly"], "months": [None, 3, 30], "complaints": [0, None, 0]}
+    for model in (rules, RuleList.from_bytes(rules.to_bytes())):
+        assert model.predict_proba(rows)[:, 1].round(4).tolist() == [0.8022, 0.0738, 0.0339]
+
+
+def test_a_model_with_a_null_test_and_stand_ins():
+    rules = RuleList.load(SAVED / "visits-2.model")
+    rows = {
+        "deposit": [None, 5, 5, 5, 5],
+        "nights": [1, 9, None, 9, 9],
+        "room": ["twin", "suite", "suite", "twin", "loft"],
+    }
+    assert "deposit == null" in str(rules)
+    assert rules.predict_proba(rows)[:, 1].round(2).tolist() == [1.0, 1.0, 0.38, 0.0, 0.17]
+
+
 def test_a_session_with_vectors_facts_and_a_context():
     (session := Session()).run(f":load {SAVED / 'everything-1.lof'}")
     assert session.run(":unbind apple color").startswith("red ")

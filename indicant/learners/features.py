@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import os
 import warnings
-from collections.abc import Sequence
+import zlib
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -20,7 +20,11 @@ from indicant.storage.table import Table, read_table
 
 MAX_CATEGORIES = 250
 """Of a column. Rarer ones are treated as values that were never seen."""
-UNSEEN = -1.0
+UNSEEN, OTHER = -1.0, -2.0
+"""In place of a category's number: one that is new to the model, and one that is not new but has no label."""
+FEW_ROWS = 5
+"""What training shows in fewer rows than this teaches next to nothing."""
+_FAMILIAR_SHARE = 0.95
 _TRUTH_WORDS = {"true", "false", "yes", "no"}
 _LARGEST = 1e150
 
@@ -30,6 +34,41 @@ class Feature(NamedTuple):
     kind: str
     """number, date, truth or category; or empty, until a value has been seen."""
     labels: tuple[str, ...] = ()
+    fingerprints: tuple[int, ...] = ()
+    """Of the common categories that have no label, so that a new one can be told from them."""
+    is_open: bool = False
+    """Whether rare categories were so frequent in training, as among addresses, that a new one is nothing new."""
+
+    def numbers(self, labels: Sequence[str]) -> list[float]:
+        """Each label's place among its own, or OTHER, or UNSEEN."""
+        exact = {label: number for number, label in enumerate(self.labels)}
+        loose = {category_key(label): number for number, label in reversed(list(enumerate(self.labels)))}
+
+        def number(label: str) -> float:
+            if (known := exact.get(label, loose.get(category_key(label)))) is not None:
+                return known
+            return OTHER if self.is_open or _fingerprint(label) in self.fingerprints else UNSEEN
+
+        return list(map(number, labels))
+
+    def narrowed(self, named: Collection[str], column: Array) -> Feature:
+        """With labels only for the categories that rules name. `column` holds the training rows' numbers."""
+        # Other spellings of those stay too, or they would be taken for them.
+        keys = set(map(category_key, named))
+        labels = tuple(label for label in self.labels if category_key(label) in keys)
+        counts = dict(
+            zip(self.labels, np.bincount(column[column >= 0].astype(int), None, len(self.labels)), strict=True)
+        )
+        common = [label for label in self.labels if label not in labels and counts[label] >= FEW_ROWS]
+        familiar_rows = sum(counts[label] for label in (*labels, *common))
+        if not named or familiar_rows < _FAMILIAR_SHARE * (~np.isnan(column)).sum():
+            return Feature(self.name, self.kind, labels, is_open=True)
+        return Feature(self.name, self.kind, labels, tuple(sorted(map(_fingerprint, common))))
+
+
+def _fingerprint(label: str) -> int:
+    """Sixteen bits: enough to tell most labels apart, and too few to spell one."""
+    return zlib.crc32(category_key(label).encode(errors="replace")) & 0xFFFF
 
 
 def _feature(column: Column, known: Feature | None) -> Feature:
@@ -70,7 +109,7 @@ def as_table(source: Any, names: Sequence[str] = ()) -> Table:
         import pandas as pd
 
         source = pd.DataFrame(source, columns=list(names) or [f"x{i}" for i in range(source.shape[1])]).infer_objects()
-    return read_table(source, names if isinstance(source, str | os.PathLike) else ())
+    return read_table(source, names)
 
 
 @dataclass(frozen=True)
@@ -84,9 +123,18 @@ class Features:
             raise InputError("each column needs a name of its own", Place(table.file))
         return cls(tuple(_feature(column, None) for column in table.columns))
 
+    def to_json(self, needed: Collection[int]) -> list[Feature | None]:
+        """The others keep only their places, by which an array's columns are found."""
+        return [feature if index in needed else None for index, feature in enumerate(self.features)]
+
     @classmethod
     def from_json(cls, rows: Sequence[Any]) -> Features:
-        return cls(tuple(Feature(name, kind, tuple(labels)) for name, kind, labels in rows))
+        def feature(
+            name: str, kind: str, labels: Sequence[str] = (), fingerprints: Sequence[int] = (), is_open: bool = False
+        ) -> Feature:
+            return Feature(name, kind, tuple(labels), tuple(fingerprints), is_open)
+
+        return cls(tuple(feature(*row) if row else Feature("", "empty") for row in rows))
 
     def __len__(self) -> int:
         return len(self.features)
@@ -98,30 +146,25 @@ class Features:
     def names(self) -> list[str]:
         return [feature.name for feature in self.features]
 
-    def _column(self, table: Table, name: str) -> Column:
-        if (column := table.find(name)) is None:
-            raise table.absent(name)
-        return column
-
     def extended(self, table: Table) -> Features:
         """With the table's new categories."""
-        return Features(tuple(_feature(self._column(table, known.name), known) for known in self.features))
+        return Features(tuple(_feature(table.column(known.name), known) for known in self.features))
 
     def values(self, table: Table, needed: Sequence[int] | None = None) -> Array:
         """Of shape (rows, features): a category by its number, and NaN where a cell is missing or not `needed`."""
         values = np.full((len(table), len(self)), np.nan, order="F")
         for index in range(len(self)) if needed is None else needed:
-            name, kind, known = self.features[index]
-            column = self._column(table, name)
+            feature = self.features[index]
+            name, kind, known = feature.name, feature.kind, feature.labels
+            column = table.column(name)
             if kind == "category":
                 labels, codes = categories(column, str)
-                loose = {category_key(label): number for number, label in reversed(list(enumerate(known)))}
-                exact = {label: number for number, label in enumerate(known)}
-                numbers = [exact.get(label, loose.get(category_key(label), UNSEEN)) for label in labels]
+                numbers = feature.numbers(labels)
                 values[:, index] = np.array([*numbers, np.nan])[codes]
                 if 2 * (values[:, index] == UNSEEN).sum() > (codes >= 0).sum() and len(known) < MAX_CATEGORIES:
-                    seen = f"'{labels[numbers.index(UNSEEN)]}'; it has seen {', '.join(known[:5])}"
-                    warnings.warn(f"most values of {name} are new to the model, such as {seen}", stacklevel=2)
+                    example = f"'{labels[numbers.index(UNSEEN)]}'; it knows {', '.join(known[:5])}"
+                    example += " and others" if feature.fingerprints or len(known) > 5 else ""
+                    warnings.warn(f"most values of {name} are new to the model, such as {example}", stacklevel=2)
             elif kind != "empty":
                 values[:, index] = {"number": column.numbers, "date": column.days, "truth": column.truths}[kind]()
                 if (huge := abs(values[:, index]) > _LARGEST).any():

@@ -16,12 +16,15 @@ from indicant.forms.conditions import ORDERINGS, Comparison
 from indicant.forms.form import walk
 from indicant.forms.names import quote, quote_key
 from indicant.forms.soft import SoftForms
-from indicant.learners.distinction.atoms import Halfspace, Membership, number_text
+from indicant.learners.distinction.atoms import Atom, Halfspace, Membership, NullTest, number_text
 from indicant.learners.features import Features, as_table
+from indicant.learners.unknowns import StandIns, Unknowns
 from indicant.storage import archive
 from indicant.storage.files import StrPath, display_name, read_bytes, write_whole
+from indicant.storage.inputs import note_input
 
-KIND, VERSION = "rule model", 1
+KIND, VERSION = "rule model", 2
+"""Version 1 has no null tests and no stand-ins, and lists every column with all its categories."""
 _ROWS_AT_ONCE = 50_000
 
 
@@ -50,11 +53,14 @@ class Explanation(NamedTuple):
     """Each rule's text and what it added, after the base scores."""
     scores: dict[Any, float]
     probabilities: dict[Any, float]
+    notes: Sequence[str] = ()
+    """On cells that the model knows nothing about."""
 
     def __str__(self) -> str:
         totals = [("total", self.scores)]
         width = min(60, max(len(text) for text, _ in self.fired + totals))
         lines = [f"{text:<{width}}  {_votes_text(votes)}" for text, votes in self.fired + totals]
+        lines += self.notes
         return "\n".join([*lines, f"→ {self.prediction}, with probability {self.probabilities[self.prediction]:.2f}"])
 
 
@@ -65,7 +71,7 @@ def _votes_text(votes: Mapping[Any, float]) -> str:
 @dataclass(frozen=True, repr=False)
 class RuleList(Sequence[Rule]):
     """Each class's score is its base plus the votes of the rules that fire. The highest wins, and the first on
-    a tie."""
+    a tie. For cells of a kind that training never showed, see `Unknowns`."""
 
     features: Features
     classes: Sequence[Any]
@@ -79,6 +85,9 @@ class RuleList(Sequence[Rule]):
     means: Mapping[int, float] = field(default_factory=dict)
     """What soft atoms take for a missing number."""
     target: str = ""
+    null_tests: Mapping[Form, NullTest] = field(default_factory=dict)
+    """The atoms such as `income == null`."""
+    stand_ins: Mapping[int, StandIns] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.rules)
@@ -94,9 +103,11 @@ class RuleList(Sequence[Rule]):
     def _forms(self) -> list[Form]:
         return list(map(Registry(self.entries).expand, (rule.form for rule in self)))
 
-    def _test(self, leaf: Form) -> Halfspace | Membership:
+    def _test(self, leaf: Form) -> Atom:
         if leaf in self.sums:
             return self.sums[leaf]
+        if leaf in self.null_tests:
+            return self.null_tests[leaf]
         if not isinstance(comparison := leaf.condition, Comparison):
             return Halfspace((self.features.names.index(leaf.name),), (1,), 1, True)
         index, relation = self.features.names.index(comparison.variable), comparison.relation
@@ -111,6 +122,10 @@ class RuleList(Sequence[Rule]):
     def _features_of(self, leaf: Form) -> Sequence[int]:
         soft = self.soft_atoms.get(leaf.name)
         return [feature for feature, _, _ in soft.terms] if soft else self._test(leaf).features
+
+    @property
+    def crisp_atoms(self) -> list[Atom]:
+        return [self._test(node) for node in walk(*self._forms) if node.name and node.name not in self.soft_atoms]
 
     @property
     def needed(self) -> list[int]:
@@ -134,10 +149,12 @@ class RuleList(Sequence[Rule]):
                 )
             return np.asarray(0.5 + 0.5 * np.tanh(sums / 2))
         test = self._test(leaf)
+        if isinstance(test, NullTest):
+            return test.holds(values).astype(float)
         return np.where(np.isnan(values[:, test.features]).any(1), np.nan, test.holds(values))
 
     def firing(self, values: Array) -> Array:
-        """Of shape (rows, rules). A crisp rule that reads a missing cell does not fire."""
+        """Of shape (rows, rules). A crisp rule that compares a missing cell does not fire."""
         forms = self._forms
         leaves = [node for node in walk(*forms) if node.name]
         soft, firing = SoftForms(forms, leaves), np.empty((len(values), len(forms)))
@@ -148,28 +165,44 @@ class RuleList(Sequence[Rule]):
         return np.nan_to_num(firing, copy=False)
 
     def scores(self, values: Array) -> Array:
+        """As the rules are written."""
         table = np.array([[rule.votes.get(k, 0) for k in range(len(self.classes))] for rule in self])
         return np.asarray((self.firing(values) @ table.reshape(-1, len(self.classes)) + self.base).round(9))
+
+    def unknowns(self, values: Array) -> Unknowns:
+        return Unknowns(self.stand_ins, [feature.kind == "category" for feature in self.features.features], values)
+
+    def probabilities(self, values: Array) -> Array:
+        return self.unknowns(values).probabilities(lambda rows: softmax(self.scores(rows)))
 
     def values(self, table: Any) -> Array:
         """Of a file, a DataFrame, an array or a mapping of columns. Only the columns that rules read must be there."""
         return self.features.values(as_table(table, self.features.names), self.needed)
 
     def predict(self, table: Any) -> Array:
-        return np.asarray(np.array(self.classes)[self.scores(self.values(table)).argmax(1)])
+        return np.asarray(np.array(self.classes)[self.predict_proba(table).argmax(1)])
 
     def predict_proba(self, table: Any) -> Array:
-        return softmax(self.scores(self.values(table)))
+        return self.probabilities(self.values(table))
 
     def explain_values(self, row: Array) -> Explanation:
-        scores = self.scores(row[None])
+        unknowns, chances = self.unknowns(row[None]), self.probabilities(row[None])
+        scores, firing = (unknowns.averaged(function, unknowns.missing) for function in (self.scores, self.firing))
         fired = [("base", dict(zip(self.classes, self.base, strict=True)))]
-        for rule, degree in zip(self, self.firing(row[None])[0].tolist(), strict=True):
+        for rule, degree in zip(self, firing[0].tolist(), strict=True):
             if degree:
                 text = rule.form.to_text("rules") + f" (to degree {degree:.2f})" * (degree < 1)
                 fired.append((text, {self.classes[k]: degree * weight for k, weight in rule.votes.items()}))
-        by_class = (dict(zip(self.classes, row[0].tolist(), strict=True)) for row in (scores, softmax(scores)))
-        return Explanation(self.classes[int(scores.argmax())], fired, *by_class)
+        totals, probabilities = (dict(zip(self.classes, each[0].tolist(), strict=True)) for each in (scores, chances))
+        notes = [
+            f"{self.features[index].name} {remark}"
+            for is_unknown, remark in (
+                (unknowns.missing[0], "is missing, so its values in training are averaged over"),
+                (unknowns.new[0], "has a new or rare category, which makes the class less certain"),
+            )
+            for index in unknowns.features[is_unknown]
+        ]
+        return Explanation(self.classes[int(chances.argmax())], fired, totals, probabilities, notes)
 
     def _definitions(self) -> list[str]:
         def term(feature: int, category: int, weight: float) -> str:
@@ -182,7 +215,11 @@ class RuleList(Sequence[Rule]):
             for name, (terms, bias) in self.soft_atoms.items()
         ]
         lines += [f"{quote_key(key)} = {form.to_text('rules')}" for key, form in self.entries.items()]
-        means = ", ".join(f"{quote(self.features[i].name)} {number_text(mean)}" for i, mean in self.means.items())
+        means = ", ".join(
+            f"{quote(self.features[i].name)} {number_text(mean)}"
+            for i, mean in self.means.items()
+            if i not in self.stand_ins
+        )
         return lines + [f"a missing number counts as: {means}"] * bool(means)
 
     def _rows(self) -> list[tuple[str, str, str, str]]:
@@ -221,6 +258,8 @@ class RuleList(Sequence[Rule]):
 
     def to_ruleset(self) -> RuleSet:
         """Each rule's condition, with its votes in a comment. Soft atoms appear as plain names."""
+        if not self.rules:
+            return RuleSet()
         prefix = "rule_"
         while any(name.startswith(prefix) for name in self.features.names):
             prefix += "_"
@@ -253,32 +292,38 @@ class RuleList(Sequence[Rule]):
         }
 
     def save(self, path: StrPath) -> None:
-        """In the product's versioned format. It holds the rules, and no training rows."""
-        write_whole(path, self.to_bytes())
+        """In the product's versioned format. It holds the rules, and of the training table only what they need."""
+        write_whole(path, self.to_bytes(), KIND)
 
     def to_bytes(self) -> bytes:
+        needed = set(self.needed)
         content = {
-            "features": self.features.features,
+            "features": self.features.to_json(needed),
             "classes": self.classes,
             "base": self.base,
             "rules": [(form.to_text("rules"), list(votes.items()), *shares) for form, votes, *shares in self],
             "sums": list(self.sums.values()),
             "soft_atoms": self.soft_atoms,
             "entries": {key: form.to_text("rules") for key, form in self.entries.items()},
-            "means": list(self.means.items()),
+            "means": [(index, mean) for index, mean in self.means.items() if index in needed],
             "target": self.target,
+            "null_tests": list(self.null_tests.values()),
+            "stand_ins": list(self.stand_ins.items()),
         }
         return archive.Archive(KIND, VERSION, content, {}).to_bytes()
 
     @classmethod
     def load(cls, path: StrPath) -> RuleList:
-        return cls.from_bytes(read_bytes(path), display_name(path))
+        model = cls.from_bytes(read_bytes(path), display_name(path))
+        note_input(path, KIND)
+        return model
 
     @classmethod
     def from_bytes(cls, data: bytes, file: str = "") -> RuleList:
         with archive.opened(data, file, KIND, VERSION) as (_, _, saved, _):
             features = Features.from_json(saved["features"])
             sums = [Halfspace(tuple(columns), tuple(weights), *rest) for columns, weights, *rest in saved["sums"]]
+            null_tests = [NullTest((index,), is_null) for (index,), is_null in saved.get("null_tests", [])]
             return cls(
                 features,
                 saved["classes"],
@@ -289,4 +334,6 @@ class RuleList(Sequence[Rule]):
                 {key: parse(text, "rules") for key, text in saved["entries"].items()},
                 dict(saved["means"]),
                 saved["target"],
+                {parse(atom.text(features), "rules"): atom for atom in null_tests},
+                {index: StandIns(*each) for index, each in saved.get("stand_ins", [])},
             )

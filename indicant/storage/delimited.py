@@ -1,4 +1,4 @@
-"""Splitting CSV and TSV text into rows, whatever its delimiter."""
+"""Splitting CSV and TSV text into rows, whatever its delimiter, and joining rows again."""
 
 from __future__ import annotations
 
@@ -6,10 +6,11 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from indicant.errors import InputError, Place
+from indicant.storage.cells import as_text
 
 _SAMPLE_ROWS = 200
 
@@ -36,6 +37,13 @@ def find_delimiter(text: str) -> str:
 def is_fence(row: Sequence[str]) -> bool:
     """Whether a row is the edge of a code block, as in text that was pasted from Markdown."""
     return len(row) == 1 and re.fullmatch(r"```\w*\s*", row[0]) is not None
+
+
+def joined_rows(rows: Iterable[Iterable[object]], delimiter: str) -> str:
+    """Text in which a spreadsheet takes no cell for a formula."""
+    writer = csv.writer(text := io.StringIO(), delimiter=delimiter, lineterminator="\n")
+    writer.writerows([as_text(str(cell)) for cell in row] for row in rows)
+    return text.getvalue()
 
 
 def split_rows(text: str, delimiter: str, file: str) -> Iterator[tuple[list[str], int]]:

@@ -1,4 +1,4 @@
-"""The crisp atoms of readable rules. Each is false where a cell that it reads is missing."""
+"""The crisp atoms of readable rules. Each but `NullTest` is false where a cell that it reads is missing."""
 
 from __future__ import annotations
 
@@ -87,14 +87,35 @@ class Membership(NamedTuple):
         return np.asarray(among if self.is_among else ~among & (column == column))
 
     def text(self, features: Features) -> str:
-        name, _, labels = features[self.features[0]]
+        feature = features[self.features[0]]
+        name, labels = feature.name, feature.labels
         listed = ", ".join(Constant.of(label).text for label in sorted(labels[code] for code in self.codes))
         if len(self.codes) == 1:
             return f"{quote(name)} {'==' if self.is_among else '!='} {listed}"
         return f"{quote(name)} {'in' if self.is_among else 'not in'} [{listed}]"
 
 
-Atom = Halfspace | Membership
+class NullTest(NamedTuple):
+    """A cell is missing, or it is there."""
+
+    features: tuple[int]
+    is_null: bool
+
+    @property
+    def size(self) -> float:
+        return 1
+
+    def opposite(self) -> NullTest:
+        return self._replace(is_null=not self.is_null)
+
+    def holds(self, values: Array) -> Array:
+        return np.asarray(np.isnan(values[:, self.features[0]]) == self.is_null)
+
+    def text(self, features: Features) -> str:
+        return f"{quote(features[self.features[0]].name)} {'==' if self.is_null else '!='} null"
+
+
+Atom = Halfspace | Membership | NullTest
 Condition = tuple[Atom, ...]
 
 

@@ -16,7 +16,6 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from indicant.backends import Backend, resolve
-from indicant.backends.objectives import softmax
 from indicant.backends.protocol import Array
 from indicant.devices import one_thread
 from indicant.errors import InputError
@@ -24,7 +23,7 @@ from indicant.forms import RuleSet
 from indicant.learners.distinction.crisp import CrispStructure
 from indicant.learners.distinction.engine import Engine, Structure
 from indicant.learners.distinction.proposals import Limits
-from indicant.learners.distinction.readout import crisp_rules, measured, soft_rules
+from indicant.learners.distinction.readout import crisp_rules, measured, narrowed, soft_rules
 from indicant.learners.distinction.soft import REGIMES, SoftStructure
 from indicant.learners.estimators import TableEstimator, checked_classes, checked_labels, class_numbers
 from indicant.learners.features import Standardiser
@@ -158,7 +157,10 @@ class DistinctionClassifier(ClassifierMixin, TableEstimator):  # type: ignore[mi
                 is_complete = ~(np.isnan(values).any(0) | np.isnan(structure.window.values).any(0))
                 rules = crisp_rules(structure.rules, self.features_, classes, is_complete)
                 values, labels = (values, labels) if is_whole else (structure.window.values, structure.window.labels)
-        self.rules_: RuleList = replace(measured(rules, values, labels), target=target)
+        rules = measured(rules, values, labels)
+        if is_whole or not rules.soft_atoms:  # soft rules keep no window, and one batch does not stand for a stream
+            rules = narrowed(rules, values)
+        self.rules_: RuleList = replace(rules, target=target)
         self.n_conditions_ = self.rules_.conditions
         return self
 
@@ -190,16 +192,13 @@ class DistinctionClassifier(ClassifierMixin, TableEstimator):  # type: ignore[mi
         if is_sampled:
             structure.settle_on(values, labels)
 
-    def _scores(self, X: Any) -> Array:
-        check_is_fitted(self)
-        return self.rules_.scores(self.features_.values(self._table(X, reset=False), self.rules_.needed))
-
     def predict(self, X: Any) -> Array:
-        best = self._scores(X).argmax(1)
+        best = self.predict_proba(X).argmax(1)
         return np.asarray(self.classes_[best])
 
     def predict_proba(self, X: Any) -> Array:
-        return softmax(self._scores(X))
+        check_is_fitted(self)
+        return self.rules_.predict_proba(self._table(X, reset=False))
 
     def explain(self, row: Any) -> Explanation:
         """Which rules fire on a row, and how their votes add up. The row is a Series, a dict, a list, or a
@@ -212,7 +211,7 @@ class DistinctionClassifier(ClassifierMixin, TableEstimator):  # type: ignore[mi
         table = self._table(row if np.ndim(row) == 2 else np.array([row], object), reset=False)
         if len(table) != 1:
             raise InputError(f"explain takes one row, not {len(table):,}")
-        return self.rules_.explain_values(self.features_.values(table, self.rules_.needed)[0])
+        return self.rules_.explain_values(self.rules_.values(table)[0])
 
     def to_ruleset(self) -> RuleSet:
         return self.rules_.to_ruleset()

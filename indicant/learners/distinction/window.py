@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from indicant.backends.protocol import Array
-from indicant.learners.distinction.atoms import Atom, Condition, Halfspace, Membership, between
+from indicant.learners.distinction.atoms import Atom, Condition, Halfspace, Membership, NullTest, between
 from indicant.learners.distinction.cuts import MISSING_BIN, best_cuts
 from indicant.learners.distinction.prices import Prices
 from indicant.learners.features import Features
@@ -74,6 +74,12 @@ class Window:
         self._standard = np.nan_to_num((numbers - means) / self._scales).clip(-4, 4).astype(np.float32, order="C")
         self._is_whole = ~(np.nan_to_num(self.values) % 1).any(0)
         self._truths: dict[Atom, Array] = {}
+        # Whether a cell is missing is searched as one more column, of two bins. A column of ticks says so already.
+        is_tick = self._is_category & (self._counts == 1)
+        self._nullable = np.flatnonzero((present > 0) & (present < 1) & ~is_tick)
+        self._bins = np.hstack([self._bins, np.isnan(values[:, self._nullable]).astype(np.uint8, order="C")])
+        self._counts = np.append(self._counts, np.full(len(self._nullable), 2))
+        self._is_category = np.append(self._is_category, np.zeros(len(self._nullable), bool))
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -91,6 +97,7 @@ class Window:
     def cuts(self, rows: Array, quest: Quest, count: int) -> list[Found]:
         """The best atoms of one feature, to keep some of these rows."""
         gains, cuts, orders = _best_cuts(self._bins, self._counts, self._is_category, rows, quest)
+        self._drop_disguised_null_tests(gains, quest.prices.mention)
         found = []
         for flat in np.argsort(-gains.ravel(), kind="stable")[:count].tolist():
             feature, side = divmod(flat, 2)
@@ -98,7 +105,9 @@ class Window:
                 break
             order, cut = orders[feature][orders[feature] >= 0].tolist(), cuts[feature, side]
             atom: Atom
-            if self._is_category[feature]:
+            if feature >= len(self.features):
+                atom = NullTest((int(self._nullable[feature - len(self.features)]),), bool(side))
+            elif self._is_category[feature]:
                 inside = sorted(order[cut:] if side else order[:cut])
                 others = [code for code in range(self._counts[feature]) if code not in inside]
                 is_among = len(inside) <= len(others) or not others
@@ -114,6 +123,12 @@ class Window:
                     gains[feature, side] += gain
             found.append(Found(gains[feature, side] - quest.prices.mention, atom))
         return found
+
+    def _drop_disguised_null_tests(self, gains: Array, price: float) -> None:
+        """Every cut also drops the missing cells. If that is most of its gain, its bound must be worth a mention."""
+        own, of_presence = gains[self._nullable], gains[len(self.features) :, :1]
+        is_disguised = (own < 2 * of_presence) & (own < of_presence + price)
+        gains[self._nullable] = np.where(is_disguised, -np.inf, own)
 
     def slanted(self, rows: Array, quest: Quest, benefits: Array, most: int, start: Atom | None = None) -> list[Found]:
         """Atoms of several features, which part the rows that gain from those that lose. `start` gives the first."""
