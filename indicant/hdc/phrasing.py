@@ -127,18 +127,27 @@ class Phrasing:
     def read(self, bundles: Bundles, text: str, place: Place, new_wordings: bool) -> Query | None:
         """The query for a wording that was learned or, with `new_wordings`, one that the classifier can place.
 
-        A learned wording may end in a second topic, after `and`, `or` or `and not`.
+        A learned wording may end in further topics, each after `and`, `or` or `and not`.
         """
-        if found := self._read_one(bundles, text, place, False):
-            return found[0]
-        for joint in list(_JOINT.finditer(text))[::-1][:_MAX_JOINTS] if self.routes else ():
-            name = text[joint.end() :].strip(" ?.")
-            name = unbracketed(bundles, name) if name.startswith("[") else name
-            if bundles.entities.find(name) and (found := self._read_one(bundles, text[: joint.start()], place, False)):
-                operator = "and not" if joint[2] else joint[1].lower()
-                return Combination(found[0], operator, _asked(bundles, found[1], name, place.at(text, joint.end())))
-        found = self._read_one(bundles, text, place, True) if new_wordings else None
+        found = self._read_joined(bundles, text, place, _MAX_JOINTS)
+        if not found and new_wordings:
+            found = self._read_one(bundles, text, place, True)
         return found[0] if found else None
+
+    def _read_joined(
+        self, bundles: Bundles, text: str, place: Place, joints_left: int
+    ) -> tuple[Query, Sequence[Route]] | None:
+        if found := self._read_one(bundles, text, place, False):
+            return found
+        for joint in list(_JOINT.finditer(text))[::-1][:joints_left] if self.routes else ():
+            name = _name_in(bundles, text[joint.end() :])
+            if name and (found := self._read_joined(bundles, text[: joint.start()], place, joints_left - 1)):
+                (left, routes), operator = found, "and not" if joint[2] else joint[1].lower()
+                earlier = [other[1].lower() for other in _JOINT.finditer(text[: joint.start()])]
+                if operator != "or" and "or" in earlier and isinstance(left, Combination):
+                    return None  # "A or B and C" can be read in two ways
+                return Combination(left, operator, _asked(bundles, routes, name, place.at(text, joint.end()))), routes
+        return None
 
     def _read_one(
         self, bundles: Bundles, text: str, place: Place, new_wordings: bool
@@ -149,6 +158,15 @@ class Phrasing:
             if routes := self.routes.get(wording) or (self._classifier.place(wording) if may_be_new else ()):
                 return _asked(bundles, routes, name, place.at(text, start)), routes
         return None
+
+
+def _name_in(bundles: Bundles, text: str) -> str | None:
+    """The entity that ends a question. Its name may itself end in a full stop."""
+    for name in (text.strip(" ?"), text.strip(" ?.")):
+        name = unbracketed(bundles, name) if name.startswith("[") and name.endswith("]") else name
+        if bundles.entities.find(name):
+            return name
+    return None
 
 
 def _asked(bundles: Bundles, routes: Sequence[Route], name: str, place: Place) -> Query:

@@ -31,9 +31,11 @@ FILES = (
     "implications.rules",
 )
 TOP = "everything"
-_ALIASES = {"row": "^concept", "member": "^concept", "below": "^above", "neighbour": "similar"}
+_ALIASES = {"row": "^group", "member": "^group", "below": "^above", "neighbour": "similar"}
 _WORDINGS = {
-    "^concept": ("which rows have []", "which rows are []", "rows with []"),
+    "^group": ("which rows have []", "which rows are []", "rows with []"),
+    "^class": ("which rows have class []", "which rows are in class []", "which rows are of class []"),
+    "class": ("which class is []", "what class is []"),
     "concept": ("which concepts does [] have", "what concepts does [] have"),
     "above": ("what lies above []", "what is above []"),
     "^above": ("what lies below []", "what is below []"),
@@ -114,6 +116,8 @@ def _memory(
         for i, j in zip(rows.tolist(), columns.tolist(), strict=True)
     ]
     facts += [(name, "class", label) for name, label in zip(context.objects, task.labels, strict=True)]
+    # "Which rows are X" may name a concept or a class, or one of each, so a single relation has to lead to both.
+    facts += [(name, "group", group) for name, _, group in facts]
     memory = FactMemory.from_triples([*facts, *_order(lattice)], progress=progress)
     memory.relate_by_likeness("similar", context.objects, vectors.directions)
     for alias, step in _ALIASES.items():
@@ -129,6 +133,7 @@ def study(
     target: str,
     *,
     ignore: Sequence[str] = (),
+    keep: Sequence[str] = (),
     sheet: str | None = None,
     core: Mapping[str, Any] | None = None,
     max_concepts: int = 12,
@@ -137,7 +142,7 @@ def study(
     progress: Progress | None = None,
 ) -> Study:
     """`backend` trains the concepts. For the rules, a continuous target is cut into thirds."""
-    task = Task.of(table, target, ignore, sheet)
+    task = Task.of(table, target, ignore, sheet, keep)
     is_continuous, features = task.is_continuous, task.features
     outcomes = task.target.numbers() if is_continuous else task.labels
     task = task.in_thirds() if is_continuous else task

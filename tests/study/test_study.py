@@ -82,3 +82,26 @@ def test_continuous_targets_far_from_zero_or_mostly_zero(outcome):
     found = study({"a": INPUTS[:80, 0], "y": outcome}, "y")
     holds = found.lattice.context.grades
     assert len(found.learned.model.classes_) > 1 and holds.any(0).all() and not holds.all(0).any()
+
+
+@pytest.mark.parametrize("label", ["yes", "1", ">50K.", "not sure"])
+def test_rows_are_found_by_their_class(label):
+    is_labelled = INPUTS[:60, 0] + INPUTS[:60, 1] > 0
+    table = {
+        "guest": range(1, 61),
+        "a": INPUTS[:60, 0],
+        "b": INPUTS[:60, 1],
+        "y": np.where(is_labelled, label, "other"),
+    }
+    found = study(table, "y", core={"wide": "a > 0", "tall": "b > -1"}, max_concepts=2)
+    rows, is_wide, is_tall = np.array([f"row {n}" for n in range(1, 61)]), INPUTS[:60, 0] > 0, INPUTS[:60, 1] > -1
+    for question, expected in {
+        f"which rows are {label}": is_labelled,
+        f"the rows of {label}": is_labelled,
+        f"which rows have class {label}": is_labelled,
+        f"which rows have wide and not {label}?": is_wide & ~is_labelled,
+        f"which rows are {label} and not wide": is_labelled & ~is_wide,
+        f"which rows have wide and tall but not {label}": is_wide & is_tall & ~is_labelled,
+    }.items():
+        assert expected.any() and set(found.memory.ask(question).names) == set(rows[expected]), question
+    assert label not in found.memory.ask(f"the concepts of {rows[is_labelled][0]}")
