@@ -106,6 +106,8 @@ def test_saving_a_loaded_workbook_only_edits_it(here):
     session = Session()
     session.run(":load book.xlsx"), session.run(":save book.xlsx")
     assert contents() == before
+    session.run(":save copy.xlsx")
+    assert Path("copy.xlsx").read_bytes() == before["book.xlsx"]
     session.run(":let s = (b)"), session.run(":save book.xlsx"), session.run(":save book.xlsx")
     book = openpyxl.load_workbook("book.xlsx")
     assert list(book.active.values)[1:] == [("r", "a  AND a", 1), ("assume", "a or b", "=C2*2"), ("s", "not b", None)]
@@ -213,6 +215,10 @@ def test_a_table_that_no_cell_can_hold_is_refused_cleanly(process, here):
 def test_reading_no_rules_is_an_error(cli, here, command, file, content):
     result = cli(*command.replace("{}", here(file, content)).split())
     assert result.status == 2 and f"{file}: there are no rules" in result.err
+
+
+def test_a_table_without_rows_is_an_error(cli, here):
+    assert "no rows" in cli("eval", here("r.rules", "r = a"), here("t.csv", "a,b\n")).err
 
 
 def test_unused_entries_are_not_called_equivalent(cli, here):

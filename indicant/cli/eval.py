@@ -8,8 +8,9 @@ import click
 
 from indicant.cli.console import json_option, print_json, progress, say, some
 from indicant.cli.reading import Reader, reads_rules
+from indicant.errors import InputError, Place
 from indicant.names import counted
-from indicant.storage.files import STANDARD_STREAM, refuse_to_replace
+from indicant.storage.files import STANDARD_STREAM, display_name, refuse_to_replace
 
 
 @click.command("eval")
@@ -32,6 +33,8 @@ def command(file: str, table: str, output: str, table_sheet: str | None, read: R
     with progress(table) as report:
         sheet = table_sheet or (None if rules.origin.format == "xlsx" else read.options.sheet)
         result = evaluate_table(rules, table, sheet, report)
+    if not len(result.table):
+        raise InputError("there are no rows below the header", Place(display_name(table)))
     if output != STANDARD_STREAM or not as_json:
         write_annotated(result.table, result.values, output)
     broken = {text: result.table.rows[rows].tolist() for text, rows in result.broken.items()}

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from numbers import Integral
 from typing import Any, NamedTuple, Self
 
@@ -22,13 +21,13 @@ from indicant.forms.form import cross, substitute
 from indicant.lattice.context import Context
 from indicant.lattice.memberships import ConceptNetwork
 from indicant.lattice.training import train
-from indicant.learners import DistinctionClassifier, RuleList
+from indicant.learners import DistinctionClassifier
 from indicant.learners.estimators import TableEstimator, checked_classes, checked_labels, class_numbers
 from indicant.learners.features import Features, Standardiser
 from indicant.progress import Progress
 from indicant.rewrite import simplify
 from indicant.rewrite.tables import evaluate_table
-from indicant.storage.table import Table, read_table
+from indicant.storage.table import Table
 
 MAX_CONCEPTS = 40
 _SPARE_UNITS, _MANY_VALUES, _DESCRIBED_ROWS = 8, 20, 2000
@@ -245,12 +244,5 @@ def _described(table: Table, holds: Array) -> Description:
                 leaf: cross(parse(s.opposite().text(rules.features), "rules")) for leaf, s in rules.sums.items()
             }
             form = rule.form if 1 in rule.votes else simplify(cross(substitute(rule.form, opposites)))
-            fires = evaluate_table(RuleSet({"\n": form}), _with_null_tests(table, rules)).values["\n"] == 1
+            fires = evaluate_table(RuleSet({"\n": form}), table).values["\n"] == 1
     return Description(form, float((fires == holds).mean()))
-
-
-def _with_null_tests(table: Table, rules: RuleList) -> Table:
-    """Evaluation reads a condition such as `income == null` from a column with that header."""
-    values = rules.values(table)
-    tests = read_table({leaf.name: test.holds(values) for leaf, test in rules.null_tests.items()})
-    return replace(table, columns=[*table.columns, *tests.columns])

@@ -154,6 +154,8 @@ def save(session: Session, span: Span) -> str:
         named = [Rule(head=atom(name), form=form) for name, form in state.lets.items()]
         if not (rules := state.defining([*named]).rules).statements:
             raise span.error("there are no rules to save; save the session as .lof, or its facts as .memory")
+        if existing is None and state.loaded is not None and state.loaded.origin.format == formats.format_of(path):
+            existing = state.loaded
         (rules if existing is None else _as_new_version(rules, existing)).write(path)
         return f"wrote the rules to {path}" + "; your laws are saved only with a session" * bool(state.laws)
     lines = "".join(f"#: {setting}\n" for setting in _settings(state))
@@ -195,7 +197,7 @@ def load(session: Session, span: Span) -> str:
         merged = state.defining([replace(s, care=MARK) if isinstance(s, Rule) else s for s in statements]).rules
         inputs = tuple(dict.fromkeys((*state.rules.origin.inputs, *rules.origin.inputs))) if rules.is_network else ()
         origin = Origin("bnet" if rules.is_network else "lof", path, inputs=inputs)
-        session.state = replace(state, rules=RuleSet.of(merged.statements, origin))
+        session.state = replace(state, rules=RuleSet.of(merged.statements, origin), loaded=rules)
     else:
         outputs = [visible(output) for _, output in session.run_all(text, path, nested=True) if output]
         return Styled("\n".join(outputs))

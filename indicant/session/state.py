@@ -30,6 +30,8 @@ _NAME = re.compile(rf"{QUOTED}|{BRACED}|@{WORD}|({WORD})")
 class State:
     rules: RuleSet = field(default_factory=lambda: RuleSet.of((), Origin("lof")))
     """Registry entries, and the rules that were loaded."""
+    loaded: RuleSet | None = None
+    """The last rule file that was loaded. Saving in its format edits a copy of it."""
     lets: Mapping[str, Form] = field(default_factory=dict)
     laws: tuple[Law, ...] = ()
     built_in: bool = True

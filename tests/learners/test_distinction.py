@@ -12,7 +12,6 @@ from sklearn.utils.estimator_checks import check_estimator
 from indicant import InputError, RuleSet, equivalent, evaluate, parse
 from indicant.backends import Batch, cross_entropy, loss_and_gradient
 from indicant.examples import example_path
-from indicant.forms.names import quote
 from indicant.learners import DistinctionClassifier, RuleList
 from indicant.session import Session
 
@@ -65,8 +64,6 @@ def test_the_printed_rules_are_the_model(features, tmp_path):
     model, (fresh, truth) = DistinctionClassifier(max_features=features).fit(*mixed()), mixed(400, 1)
     fresh.loc[:20, "colour"] = "never seen"
     predictions = model.predict(fresh[fresh.columns[::-1]])
-    for name in ("age (years)", "a", "colour"):  # `evaluate` reads a null test from a column with that header
-        fresh[f"{quote(name)} == null"], fresh[f"{quote(name)} != null"] = fresh[name].isna(), fresh[name].notna()
     assert scored_as_printed(str(model.rules_), fresh) == predictions.tolist()
     assert (predictions == truth).mean() > 0.85
     conditions = " ".join(re.sub('"(?:[^"\\\\]|\\\\.)*"', "", rule.form.to_text("rules")) for rule in model.rules_)

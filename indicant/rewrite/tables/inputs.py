@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
@@ -15,9 +16,11 @@ from indicant.forms.variables import subject
 from indicant.rewrite.proof.encoding import Encoding
 from indicant.rewrite.tables.arithmetic import Arithmetic
 from indicant.storage.columns import Column, position
+from indicant.storage.features import Numbers, categories, interpret
 from indicant.storage.table import Table
 
 Flags = NDArray[np.bool_]
+_NULL_TEST = re.compile(r"(?:`(?P<quoted>(?:[^`]|``)+)`|(?P<bare>[\w.]+))\s*(?P<relation>[=!]=)\s*null").fullmatch
 
 
 class Inputs(NamedTuple):
@@ -88,11 +91,22 @@ def _truths(table: Table, spellings: list[Form], inputs: Inputs) -> NDArray[np.f
     for column in table.columns:
         if any("".join(column.name.split()) == "".join(each.name.split()) for each in spellings):
             return column.truths()
+    if (test := _NULL_TEST(leaf.name)) and (tested := table.find(test["bare"] or test["quoted"].replace("``", "`"))):
+        return (_is_null(tested) == (test["relation"] == "==")).astype(float)
     arithmetic = Arithmetic.of(leaf.name)
     if arithmetic and all(map(table.find, arithmetic.names)):
         return arithmetic.truths(table, {name: _column(table, name) for name in arithmetic.names})
     inputs.uncomputed.append(leaf.name)
     return np.full(len(table), np.nan)
+
+
+def _is_null(column: Column) -> Flags:
+    """As the learners see it: "-" and "none" are missing among numbers and dates, but may be categories."""
+    try:
+        held = interpret(column)
+    except InputError:
+        held = categories(column)
+    return np.asarray(np.isnan(held.values) if isinstance(held, Numbers) else held.codes < 0)
 
 
 def _read_variable(
