@@ -111,12 +111,10 @@ class FactMemory:
         write_whole(path, self.to_bytes(), "fact memory")
 
     def to_bytes(self) -> bytes:
-        bundles, phrasing = self._bundles, self._phrasing
-        if bundles.may_list_removed_facts:
-            bundles = bundles.copy()
-            dismiss_unrecalled(bundles)
-            phrasing = forget_unused(bundles, phrasing)
-        return saving.to_bytes(bundles, phrasing)
+        if self._bundles.may_list_removed_facts:  # finding them reads every fact, which opening a file should not
+            dismiss_unrecalled(self._bundles)
+            self._phrasing = forget_unused(self._bundles, self._phrasing)
+        return saving.to_bytes(self._bundles, self._phrasing)
 
     @classmethod
     def from_bytes(cls, data: bytes, file: str = "") -> FactMemory:

@@ -40,6 +40,7 @@ def dismiss_unrecalled(bundles: Bundles) -> None:
     if 2 * recalled == bundles.loads.sum():  # otherwise it is corrupted, and a faint fact may need them
         for role, filler in unneeded:
             bundles.dismiss(role, filler)
+    bundles.may_list_removed_facts = False
 
 
 def _forget_entities(bundles: Bundles, bereft: Sequence[int]) -> list[str]:

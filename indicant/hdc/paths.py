@@ -50,9 +50,9 @@ def topic_named(bundles: Bundles, name: str, role: int | None, place: Place) -> 
         return not is_only_a_label(bundles, entity) if role is None else bundles.has(entity, role)
 
     found = entities.find(name)
-    if any(map(fits, found)) or not (bearers := list(filter(fits, bearers_of(bundles, found)))):
-        return entities.one(name, place, fits)
-    return entities.only(name, bearers, place)
+    if meant := list(filter(fits, found)) or list(filter(fits, bearers_of(bundles, found))):
+        return entities.only(name, meant, place)
+    return entities.one(name, place, fits)
 
 
 def read_path(bundles: Bundles, text: str, place: Place) -> Query | OpenRoute:

@@ -104,13 +104,13 @@ def test_version_1_loses_the_names_of_its_removed_facts_and_no_answer():
     facts = {*FACTS, ("Bob", "likes", "jam")}
     old = FactMemory.load(SAVED / "forgotten-1.memory")
     assert (sorted(old.entities), "owes" in old.relations) == (["Bob", "Cy", "India", "jam", "tea"], False)
+    assert set(old.merged([]).relations) == {"likes", "knows", "grows_in"}
     new = FactMemory.from_bytes(data := old.to_bytes())
     assert listed_with_relations(data) == needed_by(facts) and b"begrudge" not in data
-    for memory in (old, new):
+    for memory in (FactMemory.load(SAVED / "forgotten-1.memory"), new):
         assert set(memory.triples()) == facts
         answers = [(answer.name, answer.score) for answer in memory.ask("what does [Bob] enjoy")]
         assert answers == [("tea", 535 / 1024), ("jam", 507 / 1024)]
-    assert set(old.merged([]).relations) == {"likes", "knows", "grows_in"}
 
 
 def test_version_2_opens():
