@@ -1,11 +1,10 @@
-"""The ActPC agent and its controls, on ten fresh seeds.
+"""The ActPC agent with its controls and tabular Q-learning, on ten fresh seeds.
 
 python benchmarks/agent.py [chain] [lake]
 """
 
 import random
 import sys
-from multiprocessing import Pool
 
 import gymnasium
 import numpy as np
@@ -38,29 +37,63 @@ class Shuffled(ActPCAgent):
         return super().surprise(np.array([met[i] for i in self.generator.integers(len(met), size=len(seen))]))
 
 
+class OptimisticQ:
+    """The rival: a table of action values that start at the greatest reward, so that what is untried looks best.
+
+    Both worlds are deterministic, so each step replaces a value outright. The discount is the agent's.
+    """
+
+    def __init__(self, env, seed, discount=0.9):
+        self.env, self.generator, self.discount = env, random.Random(seed), discount
+        self.values = [[1.0] * env.action_space.n for _ in range(env.observation_space.n)]
+
+    def act(self, state):
+        best = max(self.values[state])
+        return self.generator.choice([action for action, value in enumerate(self.values[state]) if value == best])
+
+    def learn(self, steps):
+        state, rewards = self.env.reset()[0], []
+        for _ in range(steps):
+            action = self.act(state)
+            following, reward, has_ended, is_cut, _ = self.env.step(action)
+            self.values[state][action] = reward + (0 if has_ended else self.discount * max(self.values[following]))
+            state = self.env.reset()[0] if has_ended or is_cut else following
+            rewards.append(reward)
+        return rewards
+
+    def play(self):
+        state = self.env.reset()[0]
+        while True:
+            state, reward, has_ended, is_cut, _ = self.env.step(self.act(state))
+            if has_ended or is_cut:
+                return reward
+
+
 def lake(seed):
     return gymnasium.make("FrozenLake-v1", map_name="8x8", is_slippery=False)
 
 
 AGENTS = {
     "ActPC": ActPCAgent,
+    "optimistic Q-learning": OptimisticQ,
     "no epistemic term": lambda env, seed: ActPCAgent(env, curiosity=0, seed=seed),
     "shuffled epistemic term": Shuffled,
 }
-WORLDS = {"chain": (Chain, 8000, list(AGENTS)), "lake": (lake, 30_000, list(AGENTS)[:2])}
+WORLDS = {"chain": (Chain, 8000, list(AGENTS)), "lake": (lake, 30_000, list(AGENTS)[:3])}
 
 
 def trial(world, kind, seed):
     make, steps, _ = WORLDS[world]
     agent = AGENTS[kind](make(seed), seed=seed)
-    return sum(agent.learn(steps)) > 0, agent.play() > 0
+    with timed() as learning:
+        rewards = agent.learn(steps)
+    return sum(rewards) > 0, agent.play() > 0, learning.cpu
 
 
 if __name__ == "__main__":
     print(f"seeds from {(first := random.SystemRandom().randrange(1000, 10**6))}")
     for world in sys.argv[1:] or WORLDS:
-        header(f"{world}, {WORLDS[world][1]:,} steps", "found the goal", "final policy succeeds", "seconds for all")
+        header(f"{world}, {WORLDS[world][1]:,} steps", "found the goal", "final policy succeeds", "CPU s each")
         for kind in WORLDS[world][2]:
-            with Pool(2) as pool, timed() as runs:
-                counts = np.sum(pool.starmap(trial, [(world, kind, first + i) for i in range(10)], 1), 0).tolist()
-            row(kind, *counts, runs.wall)
+            found, succeeds, seconds = np.sum([trial(world, kind, first + i) for i in range(10)], 0)
+            row(kind, int(found), int(succeeds), seconds / 10)

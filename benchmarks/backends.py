@@ -1,6 +1,6 @@
 """Predictive coding, the Wasserstein natural gradient, SRETA and Neo, each beside its control.
 
-python benchmarks/backends.py DATA [coding] [mixture] [ordinal] [laplacian] [sreta] [neo] [--plots FOLDER]
+python benchmarks/backends.py DATA [coding] [cosine] [mixture] [ordinal] [laplacian] [sreta] [neo] [--plots FOLDER]
 
 Reported seeds start at 0. Rates are tuned on seeds from 100.
 """
@@ -8,6 +8,7 @@ Reported seeds start at 0. Rates are tuned on seeds from 100.
 import sys
 import warnings
 from pathlib import Path
+from typing import NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -15,12 +16,14 @@ import pandas as pd
 from common import best_time, header, row, timed
 from learners import splits
 from matplotlib.figure import Figure
+from scipy.optimize import minimize
 from sklearn import datasets
 from threadpoolctl import threadpool_limits
+from updates import Compared
 
 from indicant.backends import Batch, Diverged
 from indicant.backends.approximation import ApproximateLaplacian
-from indicant.backends.ground import Ground
+from indicant.backends.ground import Ground, Transport
 from indicant.backends.neo import Hebbian, Neo
 from indicant.backends.sreta import estimate_entropy
 from indicant.backends.wasserstein import Wasserstein
@@ -39,7 +42,7 @@ def plot(name, curves, x, y, **settings):
         for label, curve in curves.items():
             axes.plot(np.arange(1, len(curve) + 1), curve, label=label)
         axes.set(xlabel=x, ylabel=y, **settings)
-        axes.legend(frameon=False)
+        figure.legend(frameon=False, loc="outside upper center", ncols=3, fontsize="small")
         figure.savefig(Path(PLOTS, f"{name}.png"), dpi=90)
 
 
@@ -65,11 +68,51 @@ def coding(_):
     plot("predictive-coding", curves, "epoch", "training loss, six layers on digits", yscale="log")
 
 
+def cosine(_):
+    header("cosine with backpropagation, each step on 5 splits of digits", "median", "1st percentile", "least")
+    for hidden in ((64,), (64,) * 5):
+        backend = Compared()
+        for seed, (train, _, labels, _) in enumerate(splits(*DIGITS, 5)):
+            PredictiveCodingClassifier(hidden, backend=backend, decay=0, random_state=seed).fit(train, labels)
+        row(f"{len(hidden) + 1} layers", *backend.summary())
+
+
+class LBFGS(NamedTuple):
+    power: int
+    """Of the distance, in the transport loss."""
+    history: int
+
+
+def lbfgs_run(model, goal, settings, steps, tolerance):
+    """The rival: SciPy's L-BFGS on the transport loss. Returns W1 after each iteration, as `fit` does."""
+    objective, distances = Transport(model.ground, settings.power), [model.ground.transport(model.masses, goal)[0]]
+
+    def loss_and_gradient(parameters):
+        model.parameters[:] = parameters
+        loss, gradient = objective(model.forward(), goal[None])
+        return loss, model.backward(gradient)
+
+    def stop_if_near(parameters):
+        model.parameters[:] = parameters
+        distances.append(model.ground.transport(model.masses, goal)[0])
+        if distances[-1] < tolerance:
+            raise StopIteration
+
+    options = {"maxiter": steps, "maxcor": settings.history, "ftol": 0, "gtol": 0}
+    minimize(
+        loss_and_gradient, model.parameters.copy(), jac=True, method="L-BFGS-B", callback=stop_if_near, options=options
+    )
+    return distances if distances[-1] < tolerance else distances + distances[-1:] * (steps + 1 - len(distances))
+
+
 def mixture_run(backend, seed, bins=48, steps=3000, tolerance=0.02):
     centres = np.linspace(-5, 5, bins)
     model = BinnedMixture(centres, np.array([-2.5, -1]) + np.random.default_rng(seed).normal(0, 0.2, 2))
+    goal = BinnedMixture(centres, [0.5, 2.5]).masses
+    if isinstance(backend, LBFGS):
+        return lbfgs_run(model, goal, backend, steps, tolerance)
     try:
-        return model.fit(BinnedMixture(centres, [0.5, 2.5]).masses, backend, tolerance, steps)
+        return model.fit(goal, backend, tolerance, steps)
     except Diverged:
         return [np.inf] * (steps + 1)
 
@@ -79,6 +122,7 @@ def mixture(_):
     rates, curves = (0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 1), {}
     grids = {
         "wasserstein": ["wasserstein"],
+        "L-BFGS": [LBFGS(power, history) for power in (1, 2) for history in (3, 10, 30)],
         "adam, rate tuned": [f"adam:rate={rate}" for rate in rates],
         "adam, rate and momentum tuned": [f"adam:rate={r},momentum={m}" for r in rates[2:6] for m in (0, 0.5, 0.7)],
         "fisher": [f"fisher:rate={rate}" for rate in rates],
@@ -272,6 +316,7 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")
     parts = {
         "coding": coding,
+        "cosine": cosine,
         "mixture": mixture,
         "ordinal": ordinal,
         "laplacian": laplacian,

@@ -5,16 +5,19 @@ python benchmarks/chemistry.py [FIRST SEED]
 
 import random
 import sys
-from collections import Counter
+from collections import defaultdict
+from functools import cache
 
+import numpy as np
 from common import header, row, timed
 
 from indicant.forms import MARK, atom, call, cross
 from indicant.forms.form import substitute
 from indicant.learners.chemistry import Pair, induce
 from indicant.learners.chemistry.candidates import candidates, canonical
+from indicant.rewrite.demonstration.rewriting import single_steps
 from indicant.rewrite.engine import normalise
-from indicant.rewrite.laws import parse_laws
+from indicant.rewrite.laws import Law, fault_of, parse_laws
 
 LAWS = parse_laws(
     """
@@ -47,6 +50,36 @@ def one_step(generator, law, size):
     return Pair(*sides)
 
 
+def greedy_cover(pairs):
+    """The rival: take the sound candidate that most uncovered pairs suggest, the smallest of equals, and repeat.
+
+    Like `induce`, it is not told how many laws there are, and asks of each more than one pair in a hundred.
+    """
+    suggested_by, spelled = defaultdict(set), cache(canonical)
+    for number, pair in enumerate(pairs):
+        for candidate in candidates(pair):
+            suggested_by[spelled(candidate)].add(number)
+    uncovered, laws = set(range(len(pairs))), []
+
+    def merit(candidate):
+        size = candidate.before.complexity - len(candidate.before.leaves) / 2
+        return len(suggested_by[candidate] & uncovered), -size, -candidate.after.complexity
+
+    while suggested_by:
+        best = max(suggested_by, key=merit)
+        covered = suggested_by.pop(best) & uncovered
+        if len(covered) <= max(1, len(pairs) / 100):
+            break
+        if not fault_of(law := Law(f"law {len(laws) + 1}", *best, directed=True)):
+            laws.append(law)
+            # It may explain pairs that did not suggest it.
+            uncovered = {n for n in uncovered - covered if pairs[n].after not in single_steps(pairs[n].before, (law,))}
+    return laws
+
+
+LEARNERS = {"induce": lambda pairs: [found.law for found in induce(pairs).laws], "a greedy cover": greedy_cover}
+
+
 def trial(seed, to_the_end):
     generator = random.Random(seed)
     planted = generator.sample(LAWS, 4)
@@ -55,26 +88,22 @@ def trial(seed, to_the_end):
         pairs = [Pair(before, normalise(before, planted).form) for before, _ in pairs]
     pairs[:20] = [Pair(before, random_form(generator, generator.randint(1, 6))) for before, _ in pairs[:20]]
     generator.shuffle(pairs)
-    with timed() as learning:
-        found = induce(pairs)
     wanted = {canonical(Pair(law.left, law.right)) for law in planted}
-    counts = Counter(law for pair in pairs for law in set(map(canonical, candidates(pair))))
     larger = [one_step(generator, generator.choice(planted), 12).before for _ in range(100)]
-    right = sum(found.rewrite(form) is normalise(form, planted).form for form in larger)
-    is_exact = {Pair(law.left, law.right) for law, _, _ in found.laws} == wanted
-    return is_exact, {law for law, _ in counts.most_common(4)} == wanted, right, learning.cpu
+    figures = []
+    for learner in LEARNERS.values():
+        with timed() as learning:
+            laws = learner(pairs)
+        right = sum(normalise(form, laws).form is normalise(form, planted).form for form in larger)
+        figures.append(({Pair(law.left, law.right) for law in laws} == wanted, right, learning.cpu))
+    return figures
 
 
 if __name__ == "__main__":
     first = int(sys.argv[1]) if sys.argv[1:] else random.SystemRandom().randrange(10**6)
     print(f"seeds from {first}")
-    header(
-        "4 of 8 laws, 10 seeds",
-        "exactly recovered",
-        "by the 4 commonest candidates",
-        "larger forms right, %",
-        "CPU s each",
-    )
+    header("4 of 8 laws, 10 seeds", "learner", "exactly recovered", "larger forms right, %", "CPU s each")
     for label, to_the_end in (("a pair is one step", False), ("a pair goes to the end", True)):
-        exact, control, right, seconds = map(sum, zip(*(trial(first + i, to_the_end) for i in range(10)), strict=True))
-        row(label, exact, control, right / 10, seconds / 10)
+        totals = np.sum([trial(first + i, to_the_end) for i in range(10)], 0)
+        for name, (exact, right, seconds) in zip(LEARNERS, totals, strict=True):
+            row(label, name, int(exact), right / 10, seconds / 10)

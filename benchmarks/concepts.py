@@ -149,11 +149,14 @@ def smooth_world(seed):
 
 
 def approximators(_):
-    """One MLP on each kind of input. The hypervector's are its similarity block and the degrees read from the other."""
-    header("R², 3 worlds", "kernel PCA", "concepts", "hypervectors", "ensemble")
+    """One MLP on each kind of input. A hypervector is decoded first: to its similarity block and its memberships.
+
+    The ensemble averages the three that are learned from the columns; the rival takes the columns as they are.
+    """
+    header("R², 10 worlds", "kernel PCA", "concepts", "decoded hypervectors", "ensemble", "raw columns")
     for label, world in (("planted", planted_world), ("smooth", smooth_world)):
         results = []
-        for seed in range(SEED, SEED + 3):
+        for seed in range(SEED, SEED + 10):
             sets = [(draw := world(seed))(4000), draw(3000), draw(3000, 1.5, 1)]
             learner = ConceptLearner(random_state=seed).fit(*sets[0][:2])
             fitted, views = Expansion(learner.concepts_).fit(learner.standardised(sets[0][0])), []
@@ -164,8 +167,12 @@ def approximators(_):
                 )
             models = [MLPRegressor(early_stopping=True, random_state=0).fit(view, sets[0][1]) for view in views[0]]
             guesses = [[model.predict(view) for model, view in zip(models, views[i], strict=True)] for i in (1, 2)]
+            raw = MLPRegressor(early_stopping=True, random_state=0).fit(*sets[0][:2])
             results.append(
-                [[r2_score(sets[i][1], g) for g in [*own, np.mean(own, 0)]] for i, own in enumerate(guesses, 1)]
+                [
+                    [r2_score(y, guess) for guess in [*own, np.mean(own, 0), raw.predict(x)]]
+                    for (x, y, _), own in zip(sets[1:], guesses, strict=True)
+                ]
             )
         for where, figures in zip(("in distribution", "shifted and wider"), np.mean(results, 0), strict=True):
             row(f"{label}, {where}", *(f"{figure:.2f}" for figure in figures))

@@ -112,19 +112,21 @@ def paths(graphs):
     generator, steps = random.Random(SEED), sorted({step for _, step in dictionary.things})
     pairs = ((generator.choice(memory.entities), generator.choice(steps)) for _ in range(30_000))
     never = [pair for pair in pairs if pair not in dictionary.things][:10_000]
-    # The memory knows that those names never had the relation. Here it must tell from the vectors.
-    lone = [(s, r) for (s, r), things in dictionary.things.items() if len(things) == 1 and r[0] != "^"]
+    header("questions without an answer", "false answers")
+    unanswerable = memory.ask_all(path(topic, [step]) for topic, step in never)
+    row("10,000 where the name never had the relation", sum(map(len, unanswerable)))
     with timed() as removal:
-        for subject, relation in (removed := generator.sample(lone, 10_000)):
-            assert memory.remove(subject, relation, *dictionary.things[subject, relation])
-    header("10,000 questions without an answer", "false answers")
-    for label, questions in (("the name never had the relation", never), ("the fact was removed", removed)):
-        row(label, sum(map(len, memory.ask_all(path(topic, [step]) for topic, step in questions))))
+        for fact in (removed := generator.sample(sorted(set(triples)), 10_000)):
+            assert memory.remove(*fact)
+    # Where both names still have the relation in other facts, only the vectors can tell that this one is gone.
+    left = Dictionary(set(triples) - set(removed))
+    telling = [(s, r, o) for s, r, o in removed if (s, r) in left.things and (o, f"^{r}") in left.things]
+    row(f"{len(telling):,} removed facts whose names keep the relation", sum(fact in memory for fact in telling))
     with timed() as addition:
-        for subject, relation in removed:
-            assert memory.add(subject, relation, *dictionary.things[subject, relation])
+        for fact in removed:
+            assert memory.add(*fact)
     assert set(memory.triples()) == set(triples)
-    print(f"\nremoving a fact: {removal.wall / 10:.2f} ms; adding one: {addition.wall / 10:.2f} ms")
+    print(f"\nremoving a fact: {removal.cpu / 10:.2f} ms; adding one: {addition.cpu / 10:.2f} ms")
 
 
 def random_walks(dictionary, hops, count):

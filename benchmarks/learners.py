@@ -1,6 +1,6 @@
-"""The Distinction Engine, beside FIGS (imodels), RIPPER (wittgenstein) and HistGradientBoosting on the same splits.
+"""The Distinction Engine, beside logistic regression, FIGS (imodels), RIPPER (wittgenstein) and HistGradientBoosting.
 
-python benchmarks/learners.py DATA [tables] [own] [paper] [backends] [scale]
+python benchmarks/learners.py DATA [tables] [linear] [own] [paper] [backends] [scale]
 
 Splits are stratified 70/30, with seeds from 0. The learner's constants were chosen on splits with seeds from 100.
 """
@@ -15,6 +15,7 @@ import pandas as pd
 from common import INDICANT, header, row, run, timed
 from sklearn import datasets
 from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
@@ -55,6 +56,19 @@ def boosting(train, test, labels):
     train, test = encoded(train, test)
     model = HistGradientBoostingClassifier(random_state=0).fit(train, labels)
     return model.predict(test), sum(tree.get_n_leaf_nodes() - 1 for trees in model._predictors for tree in trees)
+
+
+def logistic(tuned):
+    """Its size is its coefficients. Tuning picks the penalty by five-fold cross-validation on the training rows."""
+
+    def learner(train, test, labels):
+        train, test = encoded(train, test)
+        model = (
+            LogisticRegressionCV(scoring="neg_log_loss", max_iter=1000) if tuned else LogisticRegression(max_iter=1000)
+        )
+        return model.fit(train, labels).predict(test), np.count_nonzero(model.coef_)
+
+    return learner
 
 
 def figs(train, test, labels):
@@ -107,10 +121,12 @@ def compare(tables, learners, seeds=5):
 
 def all_tables(tables):
     plain = ours(max_features=1, max_votes=1)
-    compare(
-        tables,
-        {"indicant": ours(), "one feature, one vote": plain, "FIGS": figs, "RIPPER": ripper, "boosting": boosting},
-    )
+    peers = {"FIGS": figs, "RIPPER": ripper, "boosting": boosting, "logistic regression": logistic(tuned=False)}
+    compare(tables, {"indicant": ours(), "one feature, one vote": plain, **peers})
+
+
+def linear(tables):
+    compare(tables, {"indicant": ours(), "logistic regression": logistic(tuned=False), "tuned": logistic(tuned=True)})
 
 
 def own(tables):
@@ -184,7 +200,7 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")
     loaded = load_tables(Path(sys.argv[1], "tables"))
     DistinctionClassifier().fit(*loaded["iris"])
-    parts = {"tables": all_tables, "own": own, "paper": paper, "backends": backends, "scale": scale}
+    parts = {"tables": all_tables, "linear": linear, "own": own, "paper": paper, "backends": backends, "scale": scale}
     with threadpool_limits(1):
         for part in sys.argv[2:] or parts:
             parts[part](loaded)

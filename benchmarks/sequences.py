@@ -1,6 +1,6 @@
 """The transformer under predictive coding, its memory, and the hybrid; each beside its controls.
 
-python benchmarks/sequences.py [training] [memory] [hybrid]
+python benchmarks/sequences.py [training] [cosine] [memory] [hybrid]
 """
 
 import itertools
@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from chemistry import LAWS, one_step, random_form
 from common import header, row, timed
+from updates import Compared
 
 from indicant.devices import one_thread
 from indicant.forms import parse
@@ -43,9 +44,14 @@ def plain_torch(model, texts, steps):
     return training.cpu
 
 
+def manual():
+    """Python's own reference manual, and its pieces of 48 characters."""
+    text = " ".join(" ".join(topics.values()).split())
+    return text, list(dict.fromkeys(text[i : i + 48] for i in range(0, len(text) - 48, 48)))
+
+
 def training(first):
-    text = " ".join(" ".join(topics.values()).split())  # Python's own reference manual
-    texts = list(dict.fromkeys(text[i : i + 48] for i in range(0, len(text) - 48, 48)))
+    text, texts = manual()
     taught, held, figures = texts[:-300], texts[-300:], {}
     for seed in range(first, first + 3):
         for name in ("backpropagation", "predictive coding", "no feedback"):
@@ -64,6 +70,15 @@ def training(first):
         row(name, loss, loss / base[0], seconds, seconds / base[1])
 
 
+def cosine(first):
+    text, texts = manual()
+    backend = Compared(relaxation=0.003)  # SequenceModel's own setting
+    for seed in range(first, first + 3):
+        SequenceModel(sorted(set(text)), memory=False, backend=backend, seed=seed).learn(texts[:-300], 150)
+    header("cosine with backpropagation", "median", "1st percentile", "least")
+    row("each of 150 steps, 3 seeds", *backend.summary())
+
+
 def remembered(seed):
     """A fact is `first last relation object .`, and is always met after other, random sentences."""
     generator = random.Random(seed)
@@ -80,22 +95,31 @@ def remembered(seed):
         return 100 * np.mean([model.predict(setting() + fact[:3]) == fact[3] for fact in some])
 
     model = SequenceModel([".", *itertools.chain(*words)], seed=seed)
-    model.learn([setting(4, 4) for _ in range(3000)], 500)
+    corpus, showings = [setting(4, 4) for _ in range(3000)], []
+    model.learn(corpus, 500)
     held = [setting(4, 4) for _ in range(100)]
     figures = [recall(new), recall(old), cross_entropy(model, held)]
     for fact in new:
-        model.observe(fact, prompt=setting())
+        model.observe(fact, prompt=(prompt := setting()))
+        showings.append(prompt + fact)
     figures += [recall(new), recall(old), cross_entropy(model, held)]
     model.memory = None
-    return [*figures, recall(new), recall(old), cross_entropy(model, held)]
+    figures += [recall(new), recall(old), cross_entropy(model, held)]
+    followers = {}  # the rival: what last followed each three tokens, in the same corpus and showings
+    for tokens in corpus + showings:
+        followers.update((tuple(tokens[i - 3 : i]), tokens[i]) for i in range(3, len(tokens)))
+    return [
+        *figures,
+        *(100 * np.mean([followers.get(tuple(f[:3])) == f[3] for f in some]) for some in (new, old)),
+        np.nan,
+    ]
 
 
 def memory(first):
-    runs = np.reshape([remembered(seed) for seed in range(first, first + 5)], (5, 3, 3))
+    runs = np.reshape([remembered(seed) for seed in range(first, first + 5)], (5, 4, 3))
     header("5 seeds: mean (least)", "50 new facts, %", "100 old facts, %", "loss on the old corpus")
-    for name, figures in zip(
-        ("before", "shown once", "shown once, without the memory"), runs.swapaxes(0, 1), strict=True
-    ):
+    names = "before", "shown once", "shown once, without the memory", "a dictionary on the last three tokens"
+    for name, figures in zip(names, runs.swapaxes(0, 1), strict=True):
         row(name, *(f"{f.mean():.1f} ({f.min():.0f})" for f in figures.T[:2]), figures[:, 2].mean())
 
 
@@ -136,7 +160,7 @@ def hybrid(seed):
 
 if __name__ == "__main__":
     print(f"seeds from {(first := random.SystemRandom().randrange(1000, 10**6))}")
-    for part in sys.argv[1:] or ("training", "memory", "hybrid"):
+    for part in sys.argv[1:] or ("training", "cosine", "memory", "hybrid"):
         with timed() as whole:
             globals()[part](first)
         print(f"\n{part} took {whole.wall:.0f} s")
