@@ -92,7 +92,7 @@ def _truths(table: Table, spellings: list[Form], inputs: Inputs) -> NDArray[np.f
         if any("".join(column.name.split()) == "".join(each.name.split()) for each in spellings):
             return column.truths()
     if (test := _NULL_TEST(leaf.name)) and (tested := table.find(test["bare"] or test["quoted"].replace("``", "`"))):
-        return (_is_null(tested) == (test["relation"] == "==")).astype(float)
+        return np.asarray(_is_null(tested) == (test["relation"] == "=="), float)
     arithmetic = Arithmetic.of(leaf.name)
     if arithmetic and all(map(table.find, arithmetic.names)):
         return arithmetic.truths(table, {name: _column(table, name) for name in arithmetic.names})
