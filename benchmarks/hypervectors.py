@@ -18,7 +18,7 @@ from common import INDICANT, best_time, header, row, run, timed
 
 from indicant import parse
 from indicant.hdc import FactMemory, FormCodec, ItemMemory, Space, factor
-from indicant.storage.triples import parse_triples
+from indicant.hdc.facts.triples import parse_triples
 
 SEED = random.SystemRandom().randrange(10**6)
 # How MetaQA's types files name its relations. They only turn its questions into paths, and never reach the learner.

@@ -14,11 +14,11 @@ from chemistry import LAWS, one_step, random_form
 from common import header, row, timed
 from updates import Compared
 
-from indicant.devices import one_thread
 from indicant.forms import parse
 from indicant.learners.sequence import Hybrid, SequenceModel
 from indicant.learners.sequence.edits import Edit, tokens_of
 from indicant.rewrite.demonstration.rewriting import single_steps
+from indicant.runtime.devices import one_thread
 
 
 def cross_entropy(model, sequences):

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, NamedTuple, TypeVar
 
-from indicant.collection import rare_collection
 from indicant.errors import InputError
+from indicant.runtime.collection import rare_collection
 
 T = TypeVar("T")
 R = TypeVar("R")

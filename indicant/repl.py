@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 
 from indicant import __version__
 from indicant.errors import InputError, Undecided
+from indicant.runtime.terminal import visible
 from indicant.session import COMMANDS, Session, is_open
 from indicant.storage.files import StrPath, display_name, read_text
-from indicant.terminal import visible
 
 if TYPE_CHECKING:
     from prompt_toolkit import PromptSession

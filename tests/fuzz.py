@@ -25,7 +25,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 SECONDS_AN_INPUT = 20
 # numba cannot compile instrumented code.
-COMPILED = [f"indicant.{name}" for name in ("compiling", "hdc.kernels")]
+COMPILED = [f"indicant.{name}" for name in ("runtime.compiling", "hdc.kernels")]
 COMPILED += [f"indicant.lattice.{name}" for name in ("bits", "covers", "dense", "enumeration", "pseudo_intents")]
 
 
@@ -71,7 +71,7 @@ def pairs(data):
 
 @cache
 def workbook_parts():
-    from indicant.storage.workbook import new_workbook
+    from indicant.tables.workbook import new_workbook
 
     archive = zipfile.ZipFile(
         io.BytesIO(new_workbook([["name", "rule", "age"], ["a", "b & c | b", 3], ["d", "x > 1", 4.5]]))
@@ -89,8 +89,8 @@ def in_workbook(reader, data):
 
 def evaluated(data):
     from indicant import RuleSet
-    from indicant.rewrite.tables import evaluate_table
-    from indicant.storage.annotated import write_annotated
+    from indicant.rewrite.evaluation import evaluate_table
+    from indicant.tables.annotated import write_annotated
 
     rules = RuleSet({"r": 'age >= 18 | ok & day < 2024-01-31 | tier == "a" | age * 2 > age + 1'})
     result = evaluate_table(rules, put("in.csv", data))
@@ -113,7 +113,7 @@ def task(data):
 
 
 def facts(name, data):
-    from indicant.storage.triples import parse_triples
+    from indicant.hdc.facts.triples import parse_triples
 
     return parse_triples(data, name)
 

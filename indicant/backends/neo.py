@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from indicant.backends.protocol import Array, Batch, Learner, Objective, Report, require
-from indicant.compiling import compiled
 from indicant.errors import InputError
+from indicant.runtime.compiling import compiled
 
 
 class Neo:

@@ -12,10 +12,10 @@ import click
 
 from indicant import __version__
 from indicant.cli.console import Exit, say
-from indicant.collection import rare_collection
 from indicant.errors import InputError, Undecided
+from indicant.runtime.collection import rare_collection
+from indicant.runtime.terminal import visible
 from indicant.storage.inputs import forget_inputs
-from indicant.terminal import visible
 
 COMMANDS = (
     "simplify",

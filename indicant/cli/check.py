@@ -8,7 +8,7 @@ from indicant.cli.console import Exit, json_option, print_json, progress, say, s
 from indicant.cli.reading import Reader, reads_rules
 from indicant.names import counted
 from indicant.rewrite import check
-from indicant.rewrite.findings import CODES, NOTES, UNDECIDED
+from indicant.rewrite.findings.checks import CODES, NOTES, UNDECIDED
 
 
 @click.command("check")

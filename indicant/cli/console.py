@@ -13,8 +13,8 @@ from typing import Any, ClassVar
 
 import click
 
-from indicant.progress import Progress
-from indicant.terminal import visible
+from indicant.runtime.progress import Progress
+from indicant.runtime.terminal import visible
 
 _QUIET_SECONDS = 0.5
 

@@ -8,9 +8,9 @@ import click
 
 from indicant.cli.console import Exit, json_option, print_json, say, show
 from indicant.cli.reading import Reader, reads_rules
-from indicant.forms import formats
+from indicant.dialects import formats
 from indicant.names import counted
-from indicant.rewrite.equivalence import compare_some
+from indicant.proof.equivalence import compare_some
 
 
 @click.command("equiv")

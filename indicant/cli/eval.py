@@ -25,8 +25,8 @@ def command(file: str, table: str, output: str, table_sheet: str | None, read: R
 
     A cell is true or false, or empty where missing values leave the rule open.
     """
-    from indicant.rewrite.tables import evaluate_table
-    from indicant.storage.annotated import write_annotated
+    from indicant.rewrite.evaluation import evaluate_table
+    from indicant.tables.annotated import write_annotated
 
     refuse_to_replace([file, table], [output])
     rules = read(file)

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import click
 
-from indicant.forms import RuleSet, formats
+from indicant.dialects import formats
+from indicant.forms import RuleSet
 
 _OPTIONS = [
     click.option("--from", "format", metavar="FORMAT", help="The input's format, in place of its extension."),

@@ -12,9 +12,9 @@ from indicant.cli.console import Exit, clear_progress, json_option, print_json, 
 from indicant.cli.reading import Reader, reads_rules
 from indicant.cli.workers import spreads_work
 from indicant.errors import InputError
+from indicant.minimise.budget import Effort
 from indicant.names import counted
 from indicant.rewrite import FileReport, read_laws, simplify_files, targets_in
-from indicant.rewrite.budget import Effort
 from indicant.storage.files import STANDARD_STREAM, decode, write_whole
 
 

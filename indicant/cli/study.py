@@ -23,7 +23,7 @@ from indicant.session.learning import TASK_OPTIONS
 @json_option
 def command(table: str, target: str, folder: str, core: str | None, as_json: bool, **options: Any) -> None:
     """Learn rules and concepts from a table, and write a report and a memory to ask."""
-    from indicant.rewrite.equivalence import Meaning
+    from indicant.proof.equivalence import Meaning
     from indicant.storage.files import refuse_to_replace
     from indicant.study import study
     from indicant.study.pipeline import FILES

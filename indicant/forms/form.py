@@ -103,7 +103,7 @@ class Form(_Draft):
 
     def to_text(self, notation: str = "lof") -> str:
         """The form in the `lof` or `rules` notation."""
-        from indicant.forms.printing import to_text
+        from indicant.dialects.printing import to_text
 
         return to_text(self, notation)
 

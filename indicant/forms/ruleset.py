@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from indicant.dialects.parsing import blank_comments, read
+from indicant.dialects.printing import leaf_text
 from indicant.errors import InputError, Place, raise_all
 from indicant.forms.form import ATOM, MAX_SHOWN, REENTRY, Form, atom, reentry, walk
-from indicant.forms.parsing import blank_comments, read
-from indicant.forms.printing import leaf_text
 from indicant.forms.registry import Registry, on_cycles
 from indicant.forms.statements import Assumption, Formula, Integers, Rule, Source, Statement
 from indicant.forms.trees import class_forms
@@ -17,7 +17,7 @@ from indicant.forms.variables import subject, type_of
 from indicant.storage.files import Encoding, StrPath
 
 if TYPE_CHECKING:
-    from indicant.forms.formats.sheet import Sheet
+    from indicant.dialects.sheet import Sheet
 
 
 class Origin(NamedTuple):
@@ -73,14 +73,14 @@ class RuleSet(Mapping[str, Form]):
     @classmethod
     def read(cls, path: StrPath, format: str | None = None, **options: Any) -> RuleSet:
         """Read a file, whose extension gives the format unless `format` does. For options see `formats.Options`."""
-        from indicant.forms import formats
+        from indicant.dialects import formats
 
         return formats.read(path, format, formats.Options(**options))
 
     @classmethod
     def parse(cls, text: str, format: str = "rules", **options: Any) -> RuleSet:
         """Read the text of a file."""
-        from indicant.forms import formats
+        from indicant.dialects import formats
 
         return formats.load(text.encode(), "", format, formats.Options(**options))
 
@@ -93,13 +93,13 @@ class RuleSet(Mapping[str, Form]):
 
     def write(self, path: StrPath, format: str | None = None) -> None:
         """Write a file, whole or not at all."""
-        from indicant.forms import formats
+        from indicant.dialects import formats
 
         formats.write(self, path, format)
 
     def to_text(self, format: str | None = None) -> str:
         """The text of a file, by default in the format that the rules were read from."""
-        from indicant.forms import formats
+        from indicant.dialects import formats
 
         return formats.to_text(self, format)
 

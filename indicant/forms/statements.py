@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
+from indicant.dialects.builders import Written
+from indicant.dialects.parsing import blank_comments
+from indicant.dialects.printing import leaf_text
 from indicant.errors import NOWHERE, Place
-from indicant.forms.builders import Written
 from indicant.forms.form import MARK, REENTRY, Form
-from indicant.forms.parsing import blank_comments
-from indicant.forms.printing import leaf_text
 
 
 class Size(NamedTuple):

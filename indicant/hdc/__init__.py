@@ -1,9 +1,9 @@
 """Hypervectors: the MCR algebra, clean-up, and a memory of facts that answers compositional questions."""
 
-from indicant.hdc.english import NotUnderstood
-from indicant.hdc.facts import FactMemory
 from indicant.hdc.items import ItemMemory, Match
-from indicant.hdc.replies import Answer, Reply
+from indicant.hdc.memory import FactMemory
+from indicant.hdc.questions.english import NotUnderstood
+from indicant.hdc.questions.replies import Answer, Reply
 from indicant.hdc.resonator import factor
 from indicant.hdc.space import Hypervector, Space
 from indicant.hdc.structures import FormCodec, Scale

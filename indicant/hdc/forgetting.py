@@ -6,10 +6,10 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from indicant.hdc.bundles import Bundles
-from indicant.hdc.induction import Route
-from indicant.hdc.phrasing import Phrasing
-from indicant.hdc.wordings import mentions
+from indicant.hdc.facts.bundles import Bundles
+from indicant.hdc.questions.induction import Route
+from indicant.hdc.questions.phrasing import Phrasing
+from indicant.hdc.questions.wordings import mentions
 
 
 def forget_unused(bundles: Bundles, phrasing: Phrasing, bereft: Sequence[int] = ()) -> Phrasing:

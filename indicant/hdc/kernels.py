@@ -11,7 +11,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from indicant.compiling import compiled
+from indicant.runtime.compiling import compiled
 
 TILE = 64
 """Items are stored in tiles of shape (words, TILE), so that one instruction compares a word of several items."""

@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 import torch
 
-from indicant.devices import torch_device
 from indicant.hdc.kernels import Indices, Words
 from indicant.hdc.packing import Codebook, johnson_code, unpack
+from indicant.runtime.devices import torch_device
 
 _ROWS_AT_ONCE = 4096
 

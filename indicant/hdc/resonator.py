@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indicant.devices import one_thread
 from indicant.errors import InputError
 from indicant.hdc.items import ItemMemory
 from indicant.hdc.space import Hypervector
+from indicant.runtime.devices import one_thread
 
 MAX_CANDIDATES = 2000
 _RESTART_EVERY = 100

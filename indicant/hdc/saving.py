@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from indicant.hdc.bundles import Bundles, Fillers
+from indicant.hdc.facts.bundles import Bundles, Fillers
+from indicant.hdc.facts.likeness import Likeness
 from indicant.hdc.forgetting import forget_unused
-from indicant.hdc.induction import Route
-from indicant.hdc.likeness import Likeness
-from indicant.hdc.phrasing import Phrasing
+from indicant.hdc.questions.induction import Route
+from indicant.hdc.questions.phrasing import Phrasing
 from indicant.hdc.space import Space
 from indicant.storage import archive
 

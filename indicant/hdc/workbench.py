@@ -8,8 +8,8 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from indicant import grammars
+from indicant.dialects import parsing
 from indicant.errors import NOWHERE, InputError, Place
-from indicant.forms import parsing
 from indicant.forms.form import Form
 from indicant.forms.names import unquote
 from indicant.hdc.items import ItemMemory, Match

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from indicant.compiling import helper
+from indicant.runtime.compiling import helper
 
 Words = NDArray[np.int64]
 Truths = NDArray[np.bool_]

@@ -23,11 +23,11 @@ from indicant.lattice.incidence import MAX_CONCEPTS, Incidence
 from indicant.lattice.order import Lattice
 from indicant.lattice.scaling import Scale, scale_table
 from indicant.names import Lexicon, loosely
-from indicant.progress import Progress
-from indicant.storage.cells import as_text
+from indicant.runtime.progress import Progress
 from indicant.storage.files import StrPath, display_name, read_text, write_whole
 from indicant.storage.inputs import note_input
-from indicant.storage.table import read_table
+from indicant.tables.cells import as_text
+from indicant.tables.table import read_table
 
 Names = str | Iterable[str] | Mapping[str, float]
 """One name, several, or each with its grade."""

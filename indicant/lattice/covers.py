@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from indicant.compiling import BUDGET, DONE, WORK, helper, lowest_bit
 from indicant.lattice.bits import Words, doubled
 from indicant.lattice.enumeration import COLUMN, DEPTH
+from indicant.runtime.compiling import BUDGET, DONE, WORK, helper, lowest_bit
 
 
 @helper

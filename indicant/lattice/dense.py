@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from indicant.compiling import BUDGET, DONE, WORK, bit_count, lowest_bit
 from indicant.lattice.bits import Words, below, bit, pack, unpack
 from indicant.lattice.enumeration import COLUMN, DEPTH, SUPPORT
+from indicant.runtime.compiling import BUDGET, DONE, WORK, bit_count, lowest_bit
 
 
 def suits(rows: int, columns: int, crosses: int) -> bool:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from indicant.compiling import BUDGET, DONE, WORK, lowest_bit
 from indicant.lattice.bits import Words, below, bit
+from indicant.runtime.compiling import BUDGET, DONE, WORK, lowest_bit
 
 SUPPORT, DEPTH, COLUMN = range(3)
 """What is kept of each concept: its weight of objects, and its place in the tree of the search."""

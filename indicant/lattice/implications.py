@@ -11,7 +11,7 @@ from indicant.errors import InputError
 from indicant.forms import RuleSet, atom
 from indicant.lattice.bits import Truths, Words
 from indicant.lattice.concepts import Concepts, Members, attributes_in, listed
-from indicant.progress import Progress
+from indicant.runtime.progress import Progress
 
 if TYPE_CHECKING:
     from indicant.lattice.context import Names

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from indicant.compiling import run_metered
 from indicant.errors import Undecided
 from indicant.lattice.bits import Truths, Words, pack, unpack
 from indicant.lattice.covers import lower_covers
 from indicant.lattice.dense import in_close, shared_columns, suits, weight_planes
 from indicant.lattice.enumeration import close_by_one
 from indicant.lattice.pseudo_intents import pseudo_intents
-from indicant.progress import Progress
+from indicant.runtime.compiling import run_metered
+from indicant.runtime.progress import Progress
 
 MAX_CONCEPTS = 2_000_000
 _WORK_A_CONCEPT = 20_000

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from indicant.devices import one_thread
+from indicant.runtime.devices import one_thread
 
 Floats = NDArray[Any]
 

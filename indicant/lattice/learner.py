@@ -24,10 +24,10 @@ from indicant.lattice.training import train
 from indicant.learners import DistinctionClassifier
 from indicant.learners.estimators import TableEstimator, checked_classes, checked_labels, class_numbers
 from indicant.learners.features import Features, Standardiser
-from indicant.progress import Progress
 from indicant.rewrite import simplify
-from indicant.rewrite.tables import evaluate_table
-from indicant.storage.table import Table
+from indicant.rewrite.evaluation import evaluate_table
+from indicant.runtime.progress import Progress
+from indicant.tables.table import Table
 
 MAX_CONCEPTS = 40
 _SPARE_UNITS, _MANY_VALUES, _DESCRIBED_ROWS = 8, 20, 2000

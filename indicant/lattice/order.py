@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from indicant.lattice.concepts import Concept, Concepts
-from indicant.progress import Progress
+from indicant.runtime.progress import Progress
 
 if TYPE_CHECKING:
     import networkx as nx

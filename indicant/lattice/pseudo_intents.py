@@ -11,9 +11,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from indicant.compiling import BUDGET, DONE, WORK, lowest_bit
 from indicant.lattice.bits import Words, below, bit, doubled
 from indicant.lattice.enumeration import COLUMN, DEPTH
+from indicant.runtime.compiling import BUDGET, DONE, WORK, lowest_bit
 
 _KEY, _CHILD, _SIBLING, _IMPLICATION = range(4)
 

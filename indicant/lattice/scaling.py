@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 from indicant.errors import InputError, Place
 from indicant.lattice.grades import MAX_CELLS, MAX_COLUMNS, Grades, rounded
 from indicant.names import counted
-from indicant.storage.cells import fold_name
-from indicant.storage.columns import Column, Indices
-from indicant.storage.features import Numbers, categories, interpret, refuse_totals
-from indicant.storage.identifiers import find_identifiers
-from indicant.storage.table import Table
+from indicant.tables.cells import fold_name
+from indicant.tables.columns import Column, Indices
+from indicant.tables.features import Numbers, categories, interpret, refuse_totals
+from indicant.tables.identifiers import find_identifiers
+from indicant.tables.table import Table
 
 Membership = float | Sequence[float] | Callable[[Grades], Any]
 """A peak, the three or four corners of a triangle or trapezoid, or a function."""

@@ -10,9 +10,9 @@ import numpy as np
 from indicant.backends import Backend, Batch, cross_entropy, squared_error
 from indicant.backends.objectives import softmax
 from indicant.backends.protocol import Checked
-from indicant.devices import one_thread
 from indicant.lattice.memberships import ConceptNetwork, worthwhile
-from indicant.progress import Progress
+from indicant.runtime.devices import one_thread
+from indicant.runtime.progress import Progress
 
 _BATCH, _HELD_OUT, _JUDGED_ROWS = 256, 0.2, 10_000
 _LEAST_GAIN = 0.003

@@ -16,9 +16,9 @@ import numpy as np
 from indicant.backends import Backend, Batch, resolve, squared_error
 from indicant.backends.network import Network
 from indicant.backends.protocol import Array, Checked
-from indicant.devices import one_thread
 from indicant.errors import InputError
-from indicant.progress import Progress
+from indicant.runtime.devices import one_thread
+from indicant.runtime.progress import Progress
 
 _HIDDEN, _BATCH, _EVERY, _REFRESH = 64, 32, 4, 10
 _SITUATIONS, _OUTCOMES, _SETTLING = 20_000, 20, 1000

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from indicant.backends.protocol import Array
 from indicant.errors import InputError
 from indicant.learners.features import Features, as_table
-from indicant.storage.table import Table
+from indicant.tables.table import Table
 
 MAX_CLASSES = 200
 

@@ -14,8 +14,8 @@ from indicant.backends.protocol import Array, Checked
 from indicant.errors import InputError
 from indicant.forms import Form, Registry, RuleSet, atom, call, cross, reentry
 from indicant.forms.form import conjunction, substitute
-from indicant.progress import Progress
 from indicant.rewrite import simplify
+from indicant.runtime.progress import Progress
 from indicant.search import beam_search
 
 MAX_INPUTS, MAX_NODES = 8, 6

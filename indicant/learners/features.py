@@ -13,10 +13,10 @@ import numpy as np
 
 from indicant.backends.protocol import Array
 from indicant.errors import InputError, Place
-from indicant.storage.columns import Column
-from indicant.storage.features import Numbers, categories, category_key, interpret
-from indicant.storage.spellings import MISSING
-from indicant.storage.table import Table, read_table
+from indicant.tables.columns import Column
+from indicant.tables.features import Numbers, categories, category_key, interpret
+from indicant.tables.spellings import MISSING
+from indicant.tables.table import Table, read_table
 
 MAX_CATEGORIES = 250
 """Of a column. Rarer ones are treated as values that were never seen."""

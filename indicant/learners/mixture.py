@@ -9,7 +9,7 @@ from indicant.backends import Backend, Batch, Model, resolve
 from indicant.backends.ground import Ground, Transport
 from indicant.backends.objectives import softmax
 from indicant.backends.protocol import Array, Checked
-from indicant.progress import Progress
+from indicant.runtime.progress import Progress
 
 
 class BinnedMixture(Model):

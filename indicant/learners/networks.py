@@ -13,11 +13,11 @@ from indicant.backends import Backend, Batch, cross_entropy, resolve
 from indicant.backends.network import Network
 from indicant.backends.objectives import reinforcement, softmax
 from indicant.backends.protocol import Array, Checked
-from indicant.devices import one_thread
 from indicant.errors import InputError
 from indicant.learners.estimators import TableEstimator, checked_classes, checked_labels, class_numbers
 from indicant.learners.features import Standardiser
-from indicant.progress import Progress
+from indicant.runtime.devices import one_thread
+from indicant.runtime.progress import Progress
 
 
 class PredictiveCodingClassifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]

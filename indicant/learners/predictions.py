@@ -8,11 +8,11 @@ from typing import Any
 from indicant.errors import InputError, Place
 from indicant.learners.rules import RuleList
 from indicant.names import counted
-from indicant.storage import workbook
-from indicant.storage.delimited import joined_rows
-from indicant.storage.features import categories, category_key
 from indicant.storage.files import StrPath, write_whole
-from indicant.storage.table import read_table
+from indicant.tables import workbook
+from indicant.tables.delimited import joined_rows
+from indicant.tables.features import categories, category_key
+from indicant.tables.table import read_table
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 _OTHER_FORMATS = (".xls", ".xlsm", ".ods", ".parquet", ".feather", ".json", ".jsonl", ".html", ".gz", ".zip")

@@ -17,12 +17,12 @@ from indicant.forms import RuleSet, atom, reentry
 from indicant.learners.distinction.atoms import between, number_text
 from indicant.names import counted
 from indicant.parallel import spread
-from indicant.progress import Progress
 from indicant.rewrite import simplify
-from indicant.storage.columns import Column
-from indicant.storage.features import Numbers, categories, interpret, refuse_totals
-from indicant.storage.identifiers import Identifier, find_identifiers
-from indicant.storage.table import Table, read_table
+from indicant.runtime.progress import Progress
+from indicant.tables.columns import Column
+from indicant.tables.features import Numbers, categories, interpret, refuse_totals
+from indicant.tables.identifiers import Identifier, find_identifiers
+from indicant.tables.table import Table, read_table
 
 if TYPE_CHECKING:
     from indicant.learners import DistinctionClassifier

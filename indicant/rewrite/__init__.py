@@ -1,11 +1,11 @@
 """Rewriting: laws, minimising, sharing and proof."""
 
+from indicant.proof.equivalence import compare, counterexample, equivalent
 from indicant.rewrite.batch import FileReport, simplify_files, targets_in
 from indicant.rewrite.engine import normalise
-from indicant.rewrite.equivalence import compare, counterexample, equivalent
-from indicant.rewrite.findings import Finding, check
+from indicant.rewrite.findings.checks import Finding, check
 from indicant.rewrite.laws import Law, built_in_laws, parse_laws, read_laws
-from indicant.rewrite.simplification import Simplification, simplify, simplify_rules
+from indicant.rewrite.pipeline import Simplification, simplify, simplify_rules
 
 __all__ = [
     "FileReport",

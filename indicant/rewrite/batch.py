@@ -9,13 +9,13 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from indicant.dialects import formats
 from indicant.errors import InputError, Place
-from indicant.forms import formats
+from indicant.minimise.budget import Effort
 from indicant.parallel import as_finished, in_order
-from indicant.progress import Progress
-from indicant.rewrite.budget import Effort
 from indicant.rewrite.laws import Law
-from indicant.rewrite.simplification import RuleReport, simplify_rules
+from indicant.rewrite.pipeline import RuleReport, simplify_rules
+from indicant.runtime.progress import Progress
 from indicant.storage.files import STANDARD_STREAM, StrPath, display_name, make_folder, read_bytes, write_whole
 from indicant.storage.inputs import note_input
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from indicant.forms.form import CALL, CROSS, VOID, Form, call, cross, substitute, walk
-from indicant.rewrite.budget import Budget
+from indicant.minimise.budget import Budget
 from indicant.rewrite.laws import Law, built_in_laws
 from indicant.rewrite.matching import Binding, Pattern, matches
 

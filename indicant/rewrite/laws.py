@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from indicant import grammars
+from indicant.dialects import parsing
+from indicant.dialects.printing import to_text
 from indicant.errors import NOWHERE, InputError, Place, raise_all
-from indicant.forms import parsing
 from indicant.forms.form import ATOM, VOID, Form
-from indicant.forms.printing import to_text
-from indicant.rewrite.proof import Claim, check_claims
+from indicant.proof import Claim, check_claims
 from indicant.storage.files import StrPath, display_name, read_text
 
 if TYPE_CHECKING:

@@ -7,24 +7,24 @@ from dataclasses import replace
 from itertools import product
 from typing import TYPE_CHECKING
 
+from indicant.dialects import parsing
+from indicant.dialects.printing import leaf_text, to_text
+from indicant.dialects.spelling import complete
 from indicant.errors import Undecided
-from indicant.forms import parsing
 from indicant.forms.evaluation import fold
 from indicant.forms.form import ATOM, Form, walk
 from indicant.forms.names import QUOTED, WORD, natural_order, unquote
-from indicant.forms.printing import leaf_text, to_text
 from indicant.forms.soft import MAX_DEPTH, soft_value
-from indicant.forms.spelling import complete
 from indicant.forms.statements import Rule
 from indicant.forms.variables import refuse_mixed_types
+from indicant.proof import Claim, check_claims
 from indicant.rewrite import built_in_laws, demonstration, simplify_rules
 from indicant.rewrite.demonstration.export import save
 from indicant.rewrite.laws import parse_law
-from indicant.rewrite.proof import Claim, check_claims
+from indicant.runtime.terminal import Styled, visible
 from indicant.session.commands import command
 from indicant.session.lines import Span
 from indicant.session.state import State
-from indicant.terminal import Styled, visible
 
 if TYPE_CHECKING:
     from indicant.session.session import Session

@@ -16,20 +16,20 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
+from indicant.dialects import formats, parsing
+from indicant.dialects.text import read_statements
 from indicant.errors import InputError, Place
-from indicant.forms import formats, parsing
 from indicant.forms.form import MARK, atom
-from indicant.forms.formats.text import read_statements
 from indicant.forms.names import quote
 from indicant.forms.ruleset import Origin, RuleSet
 from indicant.forms.statements import Assumption, Comment, Integers, Rule, Statement
 from indicant.rewrite.laws import parse_law, read_laws
+from indicant.runtime.terminal import Styled, visible
 from indicant.session.commands import COMMANDS, command
 from indicant.session.lines import Span
 from indicant.session.state import State
 from indicant.storage.files import Encoding, read_bytes, read_text, write_whole
 from indicant.storage.inputs import note_input, record_of
-from indicant.terminal import Styled, visible
 
 if TYPE_CHECKING:
     from indicant.session.session import Session

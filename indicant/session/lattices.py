@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from indicant.forms.formats import without_foreign_text
+from indicant.dialects.formats import without_foreign_text
 from indicant.names import Lexicon, loosely, typed_number
 from indicant.session.commands import command, options_of
 from indicant.session.lines import Span

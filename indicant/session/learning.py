@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from indicant.dialects import formats
 from indicant.errors import InputError, Place
-from indicant.forms import RuleSet, formats
-from indicant.progress import Progress
+from indicant.forms import RuleSet
+from indicant.runtime.progress import Progress
 from indicant.session.commands import command, options_of
 from indicant.session.lines import Span
 from indicant.storage.files import refuse_to_replace

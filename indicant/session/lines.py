@@ -7,9 +7,9 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from indicant import grammars
+from indicant.dialects.parsing import blank_comments
+from indicant.dialects.text import opened
 from indicant.errors import InputError, Place
-from indicant.forms.formats.text import opened
-from indicant.forms.parsing import blank_comments
 
 if TYPE_CHECKING:
     from lark import Lark

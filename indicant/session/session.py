@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from itertools import islice
 
+from indicant.dialects.parsing import blank_comments
+from indicant.dialects.printing import leaf_text
 from indicant.errors import NOWHERE, InputError, Place
-from indicant.forms.parsing import blank_comments
-from indicant.forms.printing import leaf_text
 from indicant.session.calculus import evaluate_line
 from indicant.session.commands import COMMANDS
 from indicant.session.lines import Span, is_open

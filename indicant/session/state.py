@@ -8,14 +8,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from indicant.forms import parsing
+from indicant.dialects import parsing
+from indicant.dialects.printing import leaf_text
 from indicant.forms.form import REENTRY, Form, atom, conjunction, substitute
 from indicant.forms.names import BRACED, QUOTED, WORD
-from indicant.forms.printing import leaf_text
 from indicant.forms.ruleset import Origin, RuleSet
 from indicant.forms.statements import Assumption, Integers, Rule, Statement
+from indicant.proof.equivalence import Meaning
 from indicant.rewrite import Law, built_in_laws
-from indicant.rewrite.equivalence import Meaning
 from indicant.session.lines import Span
 
 if TYPE_CHECKING:

@@ -14,12 +14,12 @@ from indicant.backends import Backend
 from indicant.backends.protocol import Array
 from indicant.hdc import FactMemory
 from indicant.hdc.expansion import Expanded, Expansion
+from indicant.hdc.facts.triples import Triple
 from indicant.lattice import Basis, ConceptLearner, Context, Lattice
 from indicant.lattice.order import MAX_DRAWN
 from indicant.learners.tables import Learned, Task, held_out_rows, learn
-from indicant.progress import Progress
+from indicant.runtime.progress import Progress
 from indicant.storage.files import StrPath, make_folder, write_whole
-from indicant.storage.triples import Triple
 
 FILES = (
     "report.html",

@@ -4,8 +4,8 @@ import pytest
 
 from indicant import InputError
 from indicant.hdc import FactMemory
+from indicant.hdc.facts.triples import parse_triples
 from indicant.session import Session
-from indicant.storage.triples import parse_triples
 
 LABEL = "<http://www.w3.org/2000/01/rdf-schema#label>"
 ATLAS = f"""

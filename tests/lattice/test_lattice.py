@@ -13,9 +13,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from indicant import InputError, RuleSet, compiling, evaluate, simplify
+from indicant import InputError, RuleSet, evaluate, simplify
 from indicant.forms.drawing.scene import Label
 from indicant.lattice import Context, TooManyConcepts, incidence
+from indicant.runtime import compiling
 from indicant.session import Session
 
 tables = arrays(bool, array_shapes(min_dims=2, max_dims=2, min_side=0, max_side=7), fill=st.nothing())

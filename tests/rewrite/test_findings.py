@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from indicant import InputError, RuleSet, check
-from indicant.rewrite.proof import reasoner
+from indicant.proof import reasoner
 from tests.oracle import random_policy, run
 
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from indicant import RuleSet, Undecided, equivalent, parse
 from indicant.forms import VOID, atom, call
 from indicant.forms.form import conjunction
+from indicant.proof import Claim, check_claims, checker
 from indicant.rewrite import compare, counterexample
-from indicant.rewrite.proof import Claim, check_claims, checker
 from tests.oracle import NAMES, forms, table, value
 
 

@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from indicant import InputError, RuleSet, equivalent, parse, simplify
 from indicant.forms import MARK, atom, cross
-from indicant.rewrite import reduction, sharing, simplify_rules
-from indicant.rewrite.minimise import strategy
+from indicant.minimise import strategy
+from indicant.rewrite import simplify_rules
+from indicant.rewrite.passes import reduction, sharing
 from tests.oracle import NAMES, cases, forms, random_rule, run, table
 
 EFFORTS = st.sampled_from(["fast", "normal", "high"])

@@ -12,7 +12,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from indicant import InputError, RuleSet, evaluate, simplify
 from indicant.lattice import Context
-from indicant.rewrite.tables import evaluation
+from indicant.rewrite.evaluation import rows as evaluation
 from tests.oracle import DOMAINS, random_policy, run
 
 

@@ -9,9 +9,9 @@ import pytest
 
 from indicant import InputError, RuleSet
 from indicant.examples import example_path
+from indicant.hdc.facts.triples import parse_triples
 from indicant.storage.files import read_text, write_whole
-from indicant.storage.table import read_table
-from indicant.storage.triples import parse_triples
+from indicant.tables.table import read_table
 
 
 @pytest.mark.parametrize("failure", [OSError(28, "No space left on device"), KeyboardInterrupt()])
@@ -48,8 +48,8 @@ import subprocess
 import sys
 from indicant.examples import example_path
 from indicant.storage.files import write_whole
-from indicant.storage.table import read_table
-from indicant.storage.triples import parse_triples
+from indicant.tables.table import read_table
+from indicant.hdc.facts.triples import parse_triples
 write_whole("kept", (b"new" * 10**6 if n < 3 else os.kill(os.getpid(), 9) for n in range(5)))
 """
     here("kept", "old")

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from typing import NamedTuple
 
+from indicant.dialects import parsing
 from indicant.errors import InputError, Place, raise_all
-from indicant.forms import Form, parsing
+from indicant.forms import Form
 from indicant.storage.files import StrPath, display_name, read_text
 
 MAX_COMPLEXITY = 300

@@ -15,10 +15,10 @@ from indicant.errors import InputError
 from indicant.forms import Form
 from indicant.learners.chemistry.candidates import candidates, canonical
 from indicant.learners.chemistry.pairs import Pair
-from indicant.progress import Progress
-from indicant.rewrite.budget import Budget
+from indicant.minimise.budget import Budget
 from indicant.rewrite.engine import directions, normalise, rewrites
 from indicant.rewrite.laws import Law, fault_of
+from indicant.runtime.progress import Progress
 from indicant.search import beam_search
 
 MAX_LAWS = 30

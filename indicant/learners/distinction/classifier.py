@@ -17,7 +17,6 @@ from sklearn.utils.validation import check_is_fitted
 
 from indicant.backends import Backend, resolve
 from indicant.backends.protocol import Array
-from indicant.devices import one_thread
 from indicant.errors import InputError
 from indicant.forms import RuleSet
 from indicant.learners.distinction.crisp import CrispStructure
@@ -28,7 +27,8 @@ from indicant.learners.distinction.soft import REGIMES, SoftStructure
 from indicant.learners.estimators import TableEstimator, checked_classes, checked_labels, class_numbers
 from indicant.learners.features import Standardiser
 from indicant.learners.rules import Explanation, RuleList
-from indicant.progress import Progress
+from indicant.runtime.devices import one_thread
+from indicant.runtime.progress import Progress
 from indicant.storage.files import StrPath
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from indicant.backends.protocol import Array
-from indicant.compiling import compiled
+from indicant.runtime.compiling import compiled
 
 MISSING_BIN = 255
 

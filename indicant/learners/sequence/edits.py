@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from indicant.dialects.printing import lof_pieces
 from indicant.errors import InputError
 from indicant.forms import Form, parse
 from indicant.forms.form import call
-from indicant.forms.printing import lof_pieces
 from indicant.learners.chemistry import Pair
 from indicant.rewrite.demonstration.steps import spaces, with_space, without
 

@@ -15,8 +15,8 @@ from indicant.forms import Form
 from indicant.learners.chemistry import Pair, induce
 from indicant.learners.sequence.edits import END, Edit, tokens_of
 from indicant.learners.sequence.model import SequenceModel
-from indicant.progress import Progress
 from indicant.rewrite.demonstration.rewriting import single_steps
+from indicant.runtime.progress import Progress
 from indicant.search import beam_search
 
 _LEAST_PAIRS, _PAIRS_FOR_LAWS, _HELD_OUT, _MOST_HELD_OUT = 20, 300, 0.1, 150

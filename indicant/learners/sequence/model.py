@@ -9,12 +9,12 @@ import numpy as np
 from indicant.backends import Backend, Batch, cross_entropy, resolve
 from indicant.backends.objectives import softmax
 from indicant.backends.protocol import Array, Checked
-from indicant.devices import one_thread, torch_device
 from indicant.errors import InputError
 from indicant.learners.sequence.memory import Memory
 from indicant.learners.sequence.transformer import HEADS, transformer
 from indicant.names import Lexicon
-from indicant.progress import Progress
+from indicant.runtime.devices import one_thread, torch_device
+from indicant.runtime.progress import Progress
 
 MAX_LENGTH = 1024
 _START, _UNTAUGHT = 0, -1

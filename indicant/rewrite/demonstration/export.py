@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import PurePath
 
+from indicant.dialects.printing import lof_pieces
 from indicant.errors import InputError, Place
 from indicant.forms.drawing.lettering import latex_text
 from indicant.forms.form import VOID
-from indicant.forms.printing import lof_pieces
 from indicant.rewrite.demonstration.steps import Demonstration
+from indicant.runtime.terminal import visible
 from indicant.storage.files import StrPath, write_whole
-from indicant.terminal import visible
 
 FORMATS = {".txt": "text", ".md": "markdown", ".tex": "latex"}
 _ALIGN_UP_TO = 60

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
+from indicant.dialects.parsing import parse
 from indicant.errors import InputError
 from indicant.forms.form import Form
-from indicant.forms.parsing import parse
-from indicant.rewrite.budget import Budget
+from indicant.minimise.budget import Budget
+from indicant.proof.equivalence import counterexample
 from indicant.rewrite.demonstration.completeness import Induction
 from indicant.rewrite.demonstration.replay import FaultyStep, replay
 from indicant.rewrite.demonstration.rewriting import Simplifier, shortest
 from indicant.rewrite.demonstration.steps import Demonstration
-from indicant.rewrite.equivalence import counterexample
 from indicant.rewrite.laws import Law, built_in_laws
-from indicant.rewrite.simplification import simplify
+from indicant.rewrite.pipeline import simplify
 
 MAX_COMPLEXITY = 400
 MAX_VARIABLES = 12

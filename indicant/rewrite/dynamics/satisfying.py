@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from indicant.forms.form import Form, atom, substitute
+from indicant.proof.checker import CONFLICTS
+from indicant.proof.solver import FormSolver
 from indicant.rewrite.dynamics.system import Found, State, System
-from indicant.rewrite.proof.checker import CONFLICTS
-from indicant.rewrite.proof.solver import FormSolver
 
 DEFAULT_LIMIT = 100
 

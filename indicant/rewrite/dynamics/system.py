@@ -13,8 +13,8 @@ from indicant.forms.form import MARK, VOID, Form, atom, call, conjunction, cross
 from indicant.forms.names import natural_order
 from indicant.forms.ruleset import RuleSet
 from indicant.forms.statements import Rule
-from indicant.rewrite.equivalence import Meaning
-from indicant.rewrite.proof.encoding import Encoding
+from indicant.proof.encoding import Encoding
+from indicant.proof.equivalence import Meaning
 
 State = dict[str, int]
 """A value, 0 or 1, for every input, node and output, by name."""

@@ -1,0 +1,228 @@
+"""Rule sheets: a table with a name and an infix rule in each row. Other cells pass through."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+from indicant.dialects import parsing
+from indicant.dialects.builders import Written
+from indicant.dialects.formats import Options
+from indicant.dialects.statements import Expressions
+from indicant.dialects.text import integer_names
+from indicant.errors import InputError, Place, raise_all
+from indicant.forms.form import Form, atom, reentry
+from indicant.forms.names import QUOTED, STRING, backticked, quote, unquote
+from indicant.forms.ruleset import Origin, RuleSet
+from indicant.forms.statements import Assumption, Comment, Integers, Rule, Source, Statement
+from indicant.tables.cells import Cell, cell_name, fold_name
+from indicant.tables.grid import Grid, read_grids
+from indicant.tables.workbook import cell_fault
+
+# Most telling first: beside "expression", a column called "rule" holds names.
+_RULE_HEADERS = (
+    "expression",
+    "expr",
+    "condition",
+    "conditions",
+    "formula",
+    "logic",
+    "criteria",
+    "factors",
+    "rule",
+    "rules",
+)
+_NAME_HEADERS = ("name", "rule name", "rule id", "id", "key", "rule", "targets", "target")
+_HEADER_SEARCH_ROWS = 50
+_COMMENT = re.compile(r"#(?!\d)")  # but #101 is an id
+# 1,500 could mean either, so it is left to be refused.
+_DECIMAL_COMMA = re.compile(
+    rf"{STRING}|{QUOTED}|[\[].*?\]|(?<![\w.,])(?![1-9]\d{{0,2}},\d{{3}}\b)(\d+),(\d+)(?![\w.,])"
+)
+
+
+class Sheet(NamedTuple):
+    """Where the rules stand in their table."""
+
+    grid: Grid
+    name_column: int
+    rule_column: int
+    rows: dict[Form, int]
+    """The row of each rule, by its head."""
+    others: frozenset[Place]
+    """The places of the assumptions and declarations that the table holds."""
+
+
+def read(data: bytes, origin: Origin, options: Options) -> RuleSet:
+    grid, (header, name_column, rule_column) = _locate(list(read_grids(data, origin.file, options.sheet)), options)
+    statements: list[Statement] = []
+    faults: list[InputError] = []
+    rows: dict[Form, int] = {}
+    for row in range(len(grid.rows)):
+        name, text = grid.cell(row, name_column).strip(), grid.cell(row, rule_column).rstrip()
+        if row <= header or not (name or text) or _COMMENT.match(name):
+            words = " ".join(" ".join(grid.rows[row]).split())
+            if words and row != header and not words.startswith("sep="):
+                statements.append(Comment(words if words.startswith("#") else f"# {words}"))
+            continue
+        notes = [
+            f"{grid.cell(header, column).strip() if header >= 0 else ''}: {cell}".lstrip(": ").removeprefix("comment: ")
+            for column, cell in enumerate(grid.rows[row])
+            if cell.strip() and column not in (name_column, rule_column)
+        ]
+        try:
+            statement = _statement(name, text, " ".join("; ".join(notes).split()), grid.place(row, rule_column))
+        except InputError as fault:
+            faults.append(
+                InputError(f"cell {cell_name(row, rule_column if name else name_column)}: {fault.cause}", fault.place)
+            )
+            continue
+        statements.append(statement)
+        if isinstance(statement, Rule):
+            rows[statement.head] = row
+    others = frozenset(s.place for s in statements if isinstance(s, Assumption | Integers))
+    rules = RuleSet.of(statements, origin._replace(sheet=Sheet(grid, name_column, rule_column, rows, others)))
+    raise_all(faults + rules.faults())
+    return rules
+
+
+def _locate(grids: list[Grid], options: Options) -> tuple[Grid, tuple[int, int, int]]:
+    """The worksheet that holds rules, and its layout."""
+    grids = [grid for grid in grids if any(map(any, grid.rows))] or grids[:1] or [Grid([])]
+    if len(grids) == 1:
+        return grids[0], _columns(grids[0], options)
+    headed = []
+    for grid in grids:
+        with suppress(InputError):
+            if (layout := _columns(grid, options, guess=False))[0] >= 0:
+                headed.append((grid, layout))
+    if len(headed) != 1:
+        titles = ", ".join(grid.worksheet[1] for grid in grids if grid.worksheet)
+        raise InputError(f"say with --sheet which worksheet holds the rules: {titles}", Place(grids[0].file))
+    return headed[0]
+
+
+def _columns(grid: Grid, options: Options, guess: bool = True) -> tuple[int, int, int]:
+    """The header's row (-1 for none), and the columns of the names and the rules."""
+    rule_headers = (fold_name(options.rule_column),) if options.rule_column else _RULE_HEADERS
+    name_headers = (fold_name(options.name_column),) if options.name_column else _NAME_HEADERS
+    filled = [(row, cells) for row, cells in enumerate(grid.rows) if sum(bool(c.strip()) for c in cells) > 1]
+    for row, cells in filled[:_HEADER_SEARCH_ROWS]:
+        folded = [fold_name(cell) for cell in cells]
+        rule = next((folded.index(header) for header in rule_headers if header in folded), None)
+        name = next(
+            (i for header in name_headers for i, cell in enumerate(folded) if cell == header and i != rule), None
+        )
+        others = [column for column, cell in enumerate(folded) if cell and column not in (rule, name)]
+        if rule is not None and name is None and not options.name_column and others[0] > rule:
+            raise InputError(
+                "cannot tell which column holds the names; head it 'name', or give --name-column", grid.place(row, 0)
+            )
+        if rule is not None and (name is not None or not options.name_column):
+            return row, others[0] if name is None else name, rule
+        is_pair = name is not None and len(others) == 1 and row == filled[0][0] and not options.rule_column
+        if guess and name is not None and is_pair and re.fullmatch(r"[\w ]+", cells[others[0]]):
+            return row, name, others[0]
+    if not filled and not any(cell.strip() for cells in grid.rows for cell in cells):
+        return -1, 0, 1
+    row, cells = filled[0] if filled else (0, grid.rows[0])
+    used = [column for column, cell in enumerate(cells) if cell.strip()]
+    if options.rule_column or options.name_column:
+        wanted = " and ".join(repr(column) for column in (options.name_column, options.rule_column) if column)
+        raise InputError(f"no header row has {wanted}; the first is: {', '.join(cells)}", grid.place(row, 0))
+    if not filled or (
+        re.fullmatch(r"[^\W\d][\w ]*", cells[used[1]].strip()) and not _is_rule(cells[used[1]], filled[1:])
+    ):
+        cause = "cannot tell which columns hold the names and the rules"
+        raise InputError(
+            f"{cause}; head them 'name' and 'rule', or give --name-column and --rule-column", grid.place(row, 0)
+        )
+    return -1, used[0], used[1]
+
+
+def _is_rule(words: str, later: list[tuple[int, list[str]]]) -> bool:
+    """Whether a first row's plain words are a rule, not a header: they hold a keyword or recur below."""
+    below = {word for _, cells in later for cell in cells for word in re.findall(r"\w+", cell)}
+    return bool(re.search(r"(?i)\b(and|or|not|xor|true|false)\b", words)) or words.strip() in below
+
+
+def _statement(name: str, text: str, notes: str, place: Place) -> Statement:
+    if not name:
+        raise InputError("this rule has no name", place)
+    if name.lower() == "integer":
+        return Integers(integer_names(text, place), place=place)
+    code, comments = parsing.blank_comments(text)
+    code = code.rstrip()
+    written, code = _read(code, place)
+    remark = "; ".join([*(comment.lstrip("# ") for comment in comments), *[notes] * bool(notes)])
+    source = Source("rules", written, code.replace("\n", " "), tail=f"  # {remark}" if remark else "")
+    if name.lower() == "assume":
+        return Assumption(form=written.form, place=place, source=source)
+    key = name.removeprefix("@") or name
+    head = (atom if key == name else reentry)(unquote(key) if re.fullmatch(QUOTED, key) else key)
+    return Rule(head=head, form=written.form, place=place, source=source)
+
+
+def _read(code: str, place: Place) -> tuple[Written, str]:
+    try:
+        return parsing.read(code, "rules", place), code
+    except InputError:
+        pointed = _DECIMAL_COMMA.sub(lambda match: f"{match[1]}.{match[2]}" if match[1] else match[0], code)
+        return parsing.read(pointed, "rules", place), pointed
+
+
+def write(rules: RuleSet) -> bytes:
+    expressions = Expressions(rules, "rules")
+    sheet = rules.origin.sheet or Sheet(Grid([["name", "rule"]]), 0, 1, {}, frozenset())
+    is_new = rules.origin.sheet is None
+    changes: dict[Cell, str] = {}
+    free = len(sheet.grid.rows)
+
+    def put(item: Statement, row: int, column: int, text: str) -> None:
+        if rules.origin.format == "xlsx" and (fault := cell_fault(text)):
+            what = f"the rule {item.label}" if isinstance(item, Rule) else "this line"
+            place = Place(rules.origin.file) if isinstance(item, Comment) else item.place
+            raise InputError(f"{what} cannot be written: {fault}; write CSV instead", place)
+        changes[row, column] = text
+
+    for item in rules.statements:
+        if isinstance(item, Rule) and item.head in sheet.rows:
+            row = sheet.rows[item.head]
+            if not item.is_as_written:
+                comments = parsing.blank_comments(sheet.grid.cell(row, sheet.rule_column))[1]
+                put(item, row, sheet.rule_column, "  ".join([expressions.printed(item), *comments]))
+            continue
+        if isinstance(item, Comment):
+            if not is_new or item.format or not item.text.strip():
+                continue
+            name, text = re.sub(r"^#(?=\d)", "# ", item.text.strip()), ""
+        elif not isinstance(item, Rule) and item.place in sheet.others:
+            continue
+        elif isinstance(item, Integers):
+            name, text = "integer", ", ".join(map(quote, item.names))
+        else:
+            name, text = _name(item) if isinstance(item, Rule) else "assume", expressions.on_one_line(item)
+            if is_new and (remark := " ".join(comment.lstrip("# ") for comment in item.comments)):
+                changes[0, 2] = "comment"
+                put(item, free, 2, remark)
+        put(item, free, sheet.name_column, name)
+        put(item, free, sheet.rule_column, text)
+        free += 1
+    for head, row in sheet.rows.items():
+        if head not in rules.definitions:
+            changes[row, sheet.name_column] = changes[row, sheet.rule_column] = ""
+    if rules.origin.format == "xlsx":
+        return sheet.grid.as_workbook(changes)
+    keep = not is_new and (rules.origin.format == "tsv") == sheet.grid.file.lower().endswith(".tsv")
+    return sheet.grid.as_delimited(changes, None if keep else "\t" if rules.origin.format == "tsv" else ",")
+
+
+def _name(rule: Rule) -> str:
+    special = (
+        rule.name.lower() in ("assume", "integer")
+        or rule.name.startswith(("@", "`"))
+        or _COMMENT.match(rule.name)
+        or rule.name != rule.name.strip()
+    )
+    return "@" * rule.is_entry + (backticked(rule.name) if special else rule.name)

@@ -1,0 +1,136 @@
+"""`.rules` and `.lof`: lines of `name = expression`, in the infix or the Laws of Form notation."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from indicant.dialects import parsing
+from indicant.dialects.formats import Options
+from indicant.dialects.printing import leaf_text
+from indicant.dialects.statements import Expressions
+from indicant.errors import InputError, Place, raise_all
+from indicant.forms.form import atom, reentry
+from indicant.forms.names import BRACED, KEYWORDS, QUOTED, STRING, WORD, quote, unquote
+from indicant.forms.ruleset import Origin, RuleSet
+from indicant.forms.statements import Assumption, Comment, Integers, Rule, Source, Statement
+from indicant.storage.files import decode
+
+_HEAD = re.compile(rf"\s*(@?)({WORD}|{QUOTED})\s*=(?!=)")
+_KEYWORD = re.compile(r"\s*(assume|integer)\b", re.IGNORECASE)
+_QUOTED_TEXT = re.compile(rf"{STRING}|{QUOTED}|{BRACED}")
+_OPERATOR = r"[&|^∧∨⊕→↔<>=≤≥≠+*/%-]|!="
+_STARTS_WITH_OPERATOR = re.compile(rf"\s*(?:{_OPERATOR}|(?:and|or|xor|in|not\s+in)(?![\w.]))", re.IGNORECASE)
+_ENDS_WITH_OPERATOR = re.compile(rf"(?:{_OPERATOR}|[!~¬]|(?<![\w.@])(?:and|or|xor|in|not))$", re.IGNORECASE)
+# After an operator, `tier = "gold"` goes on with the expression; `other = a & b` at the margin is the next rule.
+_NEXT_RULE = re.compile(rf"@?(?:{WORD}|{QUOTED})\s*=(?!=)(?!\s*(?:[\"'.-]|[2-9]|[01][\d.]))")
+
+
+def read(data: bytes, origin: Origin, options: Options) -> RuleSet:
+    text, encoding = decode(data, origin.file)
+    rules = RuleSet.of(read_statements(text, origin.file, origin.format), origin._replace(encoding=encoding))
+    raise_all(rules.faults())
+    return rules
+
+
+def read_facts(text: str, file: str) -> tuple[Assumption | Integers, ...]:
+    """A file of assumptions, in which the word `assume` may be left out."""
+    statements = read_statements(text, file, "lof" if file.lower().endswith(".lof") else "rules", facts_only=True)
+    return tuple(item for item in statements if isinstance(item, Assumption | Integers))
+
+
+def read_statements(text: str, file: str, notation: str, facts_only: bool = False) -> list[Statement]:
+    statements: list[Statement] = []
+    faults: list[InputError] = []
+    for number, raw, code in _statement_texts(text, notation):
+        try:
+            statements.append(
+                statement(raw, code, notation, Place(file, number, 1, raw.partition("\n")[0]), facts_only)
+            )
+        except InputError as fault:
+            faults.append(fault)
+    raise_all(faults)
+    return statements
+
+
+def _statement_texts(text: str, notation: str) -> Iterator[tuple[int, str, str]]:
+    """Each statement's line number, its text, and its text with the comments blanked."""
+    lines = text.removesuffix("\n").split("\n") if text else []
+    codes = [parsing.blank_comments(line)[0] for line in lines]
+    start = 0
+    while start < len(lines):
+        end, depth = start, opened(codes[start], notation)
+        while codes[start].strip():
+            following = next((i for i in range(end + 1, len(lines)) if codes[i].strip()), None)
+            if following is None or not (depth > 0 or (notation == "rules" and _joins(codes[end], codes[following]))):
+                break
+            end, depth = following, depth + opened(codes[following], notation)
+        yield start + 1, "\n".join(lines[start : end + 1]), "\n".join(codes[start : end + 1])
+        start = end + 1
+
+
+def opened(code: str, notation: str) -> int:
+    """How many more brackets a line opens than it closes."""
+    code = _QUOTED_TEXT.sub("", code)
+    angles = code.count("<") - code.count(">") if notation == "lof" else 0
+    return code.count("(") + code.count("[") - code.count(")") - code.count("]") + angles
+
+
+def _joins(line: str, following: str) -> bool:
+    if _STARTS_WITH_OPERATOR.match(following):
+        return True
+    return bool(_ENDS_WITH_OPERATOR.search(line.rstrip()[-5:])) and not _NEXT_RULE.match(following)
+
+
+def statement(raw: str, code: str, notation: str, place: Place, facts_only: bool = False) -> Statement:
+    """Read one statement; `code` is `raw` with its comments blanked."""
+    if not code.strip():
+        return Comment(raw)
+    head = _HEAD.match(code)
+    if facts_only and head and _NEXT_RULE.match(code.lstrip()):
+        raise InputError("this defines a rule, but a file of assumptions holds conditions; to compare, write ==", place)
+    head = None if facts_only else head
+    opening = head or _KEYWORD.match(code) or (re.match("()", code) if facts_only else None)
+    if opening is None:
+        cause = "expected 'name = expression'"
+        if re.match(r"[^=<>!&|()]+=(?!=)", code):
+            cause += "; a name with spaces or other signs goes in backticks"
+        raise InputError(cause, place.at(raw, len(code) - len(code.lstrip())))
+    start = opening.end()
+    start += len(raw[start:]) - len(raw[start:].lstrip(" \t"))  # in `raw`, so that a comment here is not passed over
+    end = max(start, len(code.rstrip()))
+    if not head and opening[1].lower() == "integer":
+        return Integers(integer_names(code[start:end], place), raw, place)
+    if head and not head[1] and head[2].lower() in KEYWORDS:
+        raise InputError(f"'{head[2]}' is a keyword; as a name it goes in backticks", place.at(raw, head.start(2)))
+    place = place.at(raw, start)
+    written = parsing.read(code[start:end], notation, place)
+    source = Source(notation, written, raw[start:end], raw[:start], raw[end:])
+    if head is None:
+        return Assumption(form=written.form, place=place, source=source)
+    name = unquote(head[2])
+    return Rule(head=reentry(name) if head[1] else atom(name), form=written.form, place=place, source=source)
+
+
+def integer_names(text: str, place: Place) -> tuple[str, ...]:
+    name = rf"{WORD}|{QUOTED}"
+    names = re.findall(name, text)
+    if not re.fullmatch(rf"(?:{name})(?:[\s,]+(?:{name}))*", text.strip()) or KEYWORDS & set(map(str.lower, names)):
+        raise InputError("expected the names of variables, as in 'integer age, children'", place)
+    return tuple(map(unquote, names))
+
+
+def write(rules: RuleSet) -> bytes:
+    expressions = Expressions(rules, rules.origin.format)
+    lines: list[str] = []
+    for item in rules.statements:
+        if isinstance(item, Comment):
+            lines += [] if item.format else [item.text]
+        elif isinstance(item, Integers):
+            lines.append(item.text or "integer " + ", ".join(map(quote, item.names)))
+        else:
+            lead = f"{leaf_text(item.head)} = " if isinstance(item, Rule) else "assume "
+            if "\n" in lead:
+                raise InputError("a name with a line break cannot be written in this format", item.place)
+            lines += expressions.lines(item, lead, own_lead=bool(item.source and item.source.notation))
+    return rules.origin.encoding.encode("".join(line + "\n" for line in lines))

@@ -1,0 +1,1 @@
+"""Facts: reading them from files, and holding them in vectors."""

@@ -1,0 +1,180 @@
+"""Facts as people keep them: TSV, CSV, `|`-separated text, xlsx or N-Triples, gzipped or not."""
+
+from __future__ import annotations
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, product
+from typing import NamedTuple
+
+from indicant.errors import InputError, Place, raise_all
+from indicant.hdc.facts.doubts import doubt_about
+from indicant.storage.files import decode, unzipped
+from indicant.tables import workbook
+from indicant.tables.cells import fold_name
+from indicant.tables.delimited import is_fence, split_rows
+
+Triple = tuple[str, str, str]
+_Rows = Iterator[tuple[list[str], int]]
+
+# Of two headings for one part, the earlier wins.
+_HEADINGS = [
+    "subject subj head s h entity1 node1 src source from entity",
+    "relation predicate rel pred relationship property attribute r p edge label type",
+    "object obj tail o t entity2 node2 dst dest destination target to value",
+]
+_HEADING = re.compile(r"(.*?)(?:(?<=\w) (id|name|label|type|uri|iri|entity|node))?", re.DOTALL)
+_OPENING_ROWS = 50
+_MAX_FAULTS = 20
+_IRI, _BLANK = r"<([^<>\s]+)>", r"(_:\S*[^\s.])"
+_LITERAL = r'"((?:[^"\\]|\\.)*)"(?:@[a-zA-Z0-9-]+|\^\^<[^<>\s]+>)?'
+_STATEMENT = re.compile(rf"\s*(?:{_IRI}|{_BLANK})\s*{_IRI}\s*(?:{_IRI}|{_BLANK}|{_LITERAL})\s*\.\s*(?:#.*)?")
+_ESCAPE = re.compile(r"((?:\\u[0-9a-fA-F]{4})+)|\\(?:U(000[0-9a-fA-F]{5}|0010[0-9a-fA-F]{4})|(.))")
+_CONTROLS = {"t": "\t", "b": "\b", "n": "\n", "r": "\r", "f": "\f"}
+_QUOTED = re.compile(r'"(?:[^"]|"")*"').fullmatch
+
+
+def parse_triples(data: bytes, file: str, header: bool | None = None) -> list[Triple]:
+    """The facts in a file's content. A header is known by its usual words, unless `header` says if there is one.
+
+    Without either, rows that may be something else than facts are refused.
+    """
+    data = unzipped(data, file)
+    if workbook.is_workbook(data):
+        sheets = [rows for _, rows in workbook.worksheets(data, file, None) if any(map(any, rows))]
+        if len(sheets) > 1:
+            raise InputError("this workbook has several worksheets; save the one with the facts alone", Place(file))
+        triples = _from_rows(((row, n) for rows in sheets for n, row in enumerate(rows, 1)), file, header)
+    else:
+        text = decode(data, file)[0]
+        lines = text.split("\n")
+        opening = list(islice((line for line in lines if _has_content(line)), _OPENING_ROWS))
+        if file.lower().removesuffix(".gz").endswith(".nt") or any(map(_STATEMENT.fullmatch, opening)):
+            triples = _from_statements(lines, file)
+        else:
+            delimiter = max(",;\t|" if ".csv" in file.lower() else "\t|;,", key=lambda d: _agreement(opening, d))
+            rows = split_rows(text, delimiter, file) if delimiter in ";," else _split_plainly(lines, delimiter)
+            triples = _from_rows(rows, file, header)
+    if not triples:
+        raise InputError("there are no facts here; a fact is a subject, a relation and an object", Place(file))
+    return triples
+
+
+def _has_content(line: str) -> bool:
+    return line.lstrip()[:1] not in ("", "#")
+
+
+def _agreement(lines: list[str], delimiter: str) -> tuple[int, int]:
+    widths = [len(row) for line in lines for row in csv.reader([line[:10_000]], delimiter=delimiter)]
+    return sum(width >= 3 for width in widths), sum(width > 1 for width in widths)
+
+
+def _split_plainly(lines: Iterable[str], delimiter: str) -> _Rows:
+    """Tabs and bars seldom come with quoting, and a name such as `"Crocodile" Dundee` must keep its quotes."""
+    cell = re.compile(rf' *("(?:[^"]|"")*"(?= *(?:[{delimiter}]|$))|[^{delimiter}]*) *[{delimiter}]')
+    for number, line in enumerate(lines, 1):
+        if '"' in line:
+            yield [c[1:-1].replace('""', '"') if _QUOTED(c) else c for c in cell.findall(line + delimiter)], number
+        else:
+            yield line.split(delimiter), number
+
+
+class _Candidate(NamedTuple):
+    """A column whose heading is a usual word for one part of a fact, perhaps with a suffix, as in `head_id`."""
+
+    column: int
+    rank: int
+    suffix: str
+
+
+def _candidates(row: Sequence[str], words: list[str]) -> Iterator[_Candidate]:
+    for column, cell in enumerate(row):
+        heading = _HEADING.fullmatch(fold_name(cell).lstrip("#?: "))
+        if heading and (word := heading[1].replace(" ", "")) in words:
+            yield _Candidate(column, words.index(word), heading[2] or "")
+
+
+def named_columns(row: Sequence[str]) -> list[int]:
+    """Where a header has the subject, the relation and the object; nothing if the row is no header."""
+    subjects, relations, things = (list(_candidates(row, words.split())) for words in _HEADINGS)
+    if len(_filled(row)) > 3:  # `head_type` says what sort of thing another column holds
+        subjects, things = ([end for end in ends if end.suffix != "type"] for ends in (subjects, things))
+    if not (subjects and relations and things):
+        return []
+
+    def demerit(ends: tuple[_Candidate, _Candidate]) -> tuple[int, bool, bool]:
+        """Both ends must be named in one way, or no object would be found again as a subject."""
+        subject, thing = ends
+        return subject.rank + thing.rank, subject.suffix != thing.suffix, bool(subject.suffix)
+
+    subject, thing = min(product(subjects, things), key=demerit)
+    relation = min(relations, key=lambda candidate: (candidate.rank, bool(candidate.suffix)))
+    return [subject.column, relation.column, thing.column]
+
+
+def _filled(row: Sequence[str]) -> list[str]:
+    """A row's cells that hold something; none for a comment, or for Markdown's fences and rules."""
+    cells = [cell.strip() for cell in row if cell.strip()]
+    is_comment = bool(cells) and cells[0].startswith("#") and len(cells) != 3
+    return [] if is_comment or is_fence(row) or all(re.fullmatch(r":?-{3,}:?", cell) for cell in cells) else cells
+
+
+def _from_rows(rows: _Rows, file: str, header: bool | None) -> list[Triple]:
+    opening = [(row, number) for row, number in islice(rows, _OPENING_ROWS) if _filled(row)]
+    while opening and re.match("#+ ", opening[0][0][0]) and not named_columns(opening[0][0]):  # a comment with commas
+        del opening[0]
+    full = next((i for i, (row, _) in enumerate(opening) if len(_filled(row)) >= 3), None)
+    columns = named_columns(opening[full][0]) if full is not None and header is not False else []
+    heading = opening[full][0] if full is not None and (columns or header) else []
+    # Above a header, anything is a title. Otherwise a lone cell is, unless it is a fact that was typed with spaces.
+    relations = {row[1].strip() for row, _ in opening if len(row) > 2}
+    facts = (i for i, (row, _) in enumerate(opening) if len(_filled(row)) > 1 or relations & {*row[0].split()[1:-1]})
+    body = opening[full + 1 if heading and full is not None else next(facts, 0) :]
+    margin = min((next(i for i, cell in enumerate(row) if cell.strip()) for row, _ in body), default=0)
+    subject, relation, thing = columns or range(margin, margin + 3)
+    needed = max(subject, relation, thing) + 1
+    width = max(needed, len(heading) if columns else 0)
+    triples: list[Triple] = []
+    faults: list[InputError] = []
+    for row, number in chain(body, rows):
+        if len(row) >= needed and not "".join(row[width:]).strip():
+            triple = row[subject].strip(), row[relation].strip(), row[thing].strip()
+            if all(triple) and row != heading and (triple[1][-1] not in "-:" or _filled(row)):
+                triples.append(triple)
+                continue
+        if row != heading and (filled := len(_filled(row))):
+            cause = f"a fact is a subject, a relation and an object, but this row fills {filled} of its cells"
+            hint = "; part them with tabs, commas or |, or write N-Triples" * (filled == 1)
+            hint += "; quote a name that holds the separator, or name those three columns in a header" * (filled > 3)
+            faults.append(InputError(cause + hint, Place(file, number, 0, " | ".join(row))))
+            if len(faults) == _MAX_FAULTS:
+                break
+    raise_all(faults)
+    if header is None and not columns and (doubt := doubt_about(triples)):
+        advice = (
+            "If each row is a subject, a relation and an object, give --header to skip the first row, or --no-header "
+            "to keep it (in Python, header=True or False)"
+        )
+        first_row, number = body[0]
+        raise InputError(f"{doubt}. {advice}", Place(file, number, 0, " | ".join(first_row)))
+    return triples
+
+
+def _unescaped(match: re.Match[str]) -> str:
+    if match[3]:
+        return _CONTROLS.get(match[3], match[3])
+    return chr(int(match[2], 16)) if match[2] else str(json.loads(f'"{match[0]}"'))  # which joins surrogate pairs
+
+
+def _from_statements(lines: list[str], file: str) -> list[Triple]:
+    """N-Triples. A literal is its text, without language or type; the empty one is named `""`."""
+    triples: list[Triple] = []
+    for number, line in enumerate(lines, 1):
+        if found := _STATEMENT.fullmatch(line):
+            subject, relation, thing = (_ESCAPE.sub(_unescaped, term) for term in found.groups() if term is not None)
+            triples.append((subject, relation, thing if thing.strip() else f'"{thing}"'))
+        elif _has_content(line):
+            raise InputError("expected N-Triples: <subject> <relation> <object> .", Place(file, number, 0, line))
+    return triples

@@ -1,0 +1,1 @@
+"""Sharing: finding what recurs across many expressions."""

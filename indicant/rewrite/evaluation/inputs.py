@@ -1,0 +1,127 @@
+"""The cells of a table as the values of a rule set's atoms."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from indicant.errors import InputError, raise_all
+from indicant.forms.conditions import Comparison, Opaque
+from indicant.forms.form import REENTRY, Form
+from indicant.forms.variables import subject
+from indicant.proof.encoding import Encoding
+from indicant.rewrite.evaluation.arithmetic import Arithmetic
+from indicant.tables.columns import Column, position
+from indicant.tables.features import Numbers, categories, interpret
+from indicant.tables.table import Table
+
+Flags = NDArray[np.bool_]
+_NULL_TEST = re.compile(r"(?:`(?P<quoted>(?:[^`]|``)+)`|(?P<bare>[\w.]+))\s*(?P<relation>[=!]=)\s*null").fullmatch
+
+
+class Inputs(NamedTuple):
+    values: dict[Form, Flags]
+    """For each atom of the encoding."""
+    missing: dict[Form, Flags]
+    """For each of those atoms, and for each comparison."""
+    fractional: dict[str, Flags]
+    """For each integer variable, the rows in which it is not whole."""
+    uncomputed: list[str]
+    """The opaque conditions that the table says nothing about."""
+
+
+def _header(leaf: Form) -> str:
+    return "@" * (leaf.kind is REENTRY) + subject(leaf)
+
+
+def column_names(leaves: Sequence[Form]) -> list[str]:
+    """The headers that the leaves may need."""
+    names = list(map(_header, leaves))
+    sums = (Arithmetic.of(leaf.name) for leaf in leaves if isinstance(leaf.condition, Opaque))
+    return names + [name for each in sums if each for name in each.names]
+
+
+def read_inputs(
+    table: Table, leaves: Sequence[Form], needed: Container[Form], encoding: Encoding, integers: Container[str]
+) -> Inputs:
+    """Raises an InputError that lists every absent column, and the first bad cell of every other."""
+    inputs = Inputs({}, {}, {}, [])
+    groups: dict[object, list[Form]] = {}
+    for leaf in leaves:
+        groups.setdefault(subject(leaf) if isinstance(leaf.condition, Comparison) else encoding(leaf), []).append(leaf)
+    faults: list[InputError] = []
+    for about, group in groups.items():
+        name = _header(group[0])
+        try:
+            # What only assumptions mention need not be in the table: it is then missing on every row.
+            if (
+                not any(leaf in needed for leaf in group)
+                and not isinstance(group[0].condition, Opaque)
+                and not table.find(name)
+            ):
+                atoms = [about] if isinstance(about, Form) else encoding.selectors[name]
+                inputs.values.update(dict.fromkeys(atoms, np.zeros(len(table), bool)))
+                inputs.missing.update(dict.fromkeys([*atoms, *group], np.ones(len(table), bool)))
+            elif isinstance(about, Form):
+                truths = _truths(table, group, inputs)
+                inputs.values[about], inputs.missing[about] = truths == 1, np.isnan(truths)
+            else:
+                _read_variable(_column(table, name), name, group, encoding, name in integers, inputs)
+        except InputError as fault:
+            faults.append(fault)
+    raise_all(faults)
+    return inputs
+
+
+def _column(table: Table, name: str) -> Column:
+    column = table.find(name)
+    if column is None:
+        raise table.absent(name)
+    return column
+
+
+def _truths(table: Table, spellings: list[Form], inputs: Inputs) -> NDArray[np.floating]:
+    leaf = spellings[0]
+    if leaf.condition is None:
+        return _column(table, _header(leaf)).truths()
+    for column in table.columns:
+        if any("".join(column.name.split()) == "".join(each.name.split()) for each in spellings):
+            return column.truths()
+    if (test := _NULL_TEST(leaf.name)) and (tested := table.find(test["bare"] or test["quoted"].replace("``", "`"))):
+        return np.asarray(_is_null(tested) == (test["relation"] == "=="), float)
+    arithmetic = Arithmetic.of(leaf.name)
+    if arithmetic and all(map(table.find, arithmetic.names)):
+        return arithmetic.truths(table, {name: _column(table, name) for name in arithmetic.names})
+    inputs.uncomputed.append(leaf.name)
+    return np.full(len(table), np.nan)
+
+
+def _is_null(column: Column) -> Flags:
+    """As the learners see it: "-" and "none" are missing among numbers and dates, but may be categories."""
+    try:
+        held = interpret(column)
+    except InputError:
+        held = categories(column)
+    return np.asarray(np.isnan(held.values) if isinstance(held, Numbers) else held.codes < 0)
+
+
+def _read_variable(
+    column: Column, variable: str, leaves: list[Form], encoding: Encoding, whole: bool, inputs: Inputs
+) -> None:
+    conditions = [leaf.condition for leaf in leaves if isinstance(leaf.condition, Comparison)]
+    constants = sorted({constant.value for condition in conditions for constant in condition.constants})
+    samples = np.zeros(2 * len(constants) + 1, np.min_scalar_type(2 * len(constants) + 1))
+    for value, sample in encoding.choices[variable].items():
+        is_other_string = isinstance(value, str) and position(constants, value) % 2 == 0
+        samples[-1 if is_other_string else position(constants, value)] = sample
+    positions = column.positions(constants)
+    chosen, missing = samples.take(positions), positions < 0
+    for bit, selector in enumerate(encoding.selectors[variable]):
+        inputs.values[selector] = chosen & 1 << bit != 0
+    inputs.missing.update(dict.fromkeys([*encoding.selectors[variable], *leaves], missing))
+    if whole:
+        inputs.fractional[variable] = (np.floor(numbers := column.numbers()) != numbers) & ~missing

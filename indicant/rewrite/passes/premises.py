@@ -1,0 +1,65 @@
+"""Writing out the facts from another file that a result rests on."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+
+from indicant.forms.form import Form, conjunction
+from indicant.forms.ruleset import RuleSet
+from indicant.forms.statements import Assumption, Comment, Integers, Statement
+from indicant.forms.variables import subject
+from indicant.proof import Claim, check_claims
+from indicant.proof.equivalence import Meaning, claims_of, minimal_subset
+
+_Premise = Form | str
+"""An assumed form, or the name of a variable that takes whole numbers only."""
+
+
+def premises_used(before: RuleSet, after: RuleSet) -> list[Assumption | Integers]:
+    """The facts from another file without which `after` is not proved equal to `before`."""
+    if not before.origin.facts:
+        return []
+    meaning = Meaning(before, before.state | after.state)
+    alone = RuleSet.of(before.statements, before.origin._replace(facts=()))
+    granted: set[_Premise] = {*alone.integers, *(meaning(fact.form) for fact in alone.assumptions)}
+    own = set(granted)
+    for claim in claims_of(before, after, assumed=False).values():
+        if claim.left is claim.right:
+            continue
+        facts = meaning.assumptions.bearing_on([claim.left, claim.right])
+        variables = {subject(leaf) for form in (claim.left, claim.right, *facts) for leaf in form.leaves}
+        relevant: list[_Premise] = [*facts, *sorted(variables & before.integers)]
+        given = [premise for premise in relevant if premise in granted]
+        further = [premise for premise in relevant if premise not in granted]
+        if further:
+            granted.update(minimal_subset(further, partial(_follows, claim, given)))
+    needed = granted - own
+    used: list[Assumption | Integers] = []
+    if whole := sorted(name for name in needed if isinstance(name, str)):
+        used.append(Integers(tuple(whole)))
+    for fact in before.origin.facts:
+        if isinstance(fact, Assumption) and meaning(fact.form) in needed:
+            needed.remove(meaning(fact.form))
+            used.append(replace(fact, source=fact.source and fact.source._replace(lead="")))
+    return used
+
+
+def _follows(claim: Claim, given: list[_Premise], further: list[_Premise]) -> bool:
+    facts = [premise for premise in (*given, *further) if isinstance(premise, Form)]
+    integers = {premise for premise in (*given, *further) if isinstance(premise, str)}
+    (verdict,) = check_claims([claim._replace(care=conjunction([claim.care, *facts]))], integers)
+    return verdict.holds is True
+
+
+def with_premises(rules: RuleSet, premises: list[Assumption | Integers]) -> RuleSet:
+    """The premises go below the file's heading, and above any comment that belongs to the first statement."""
+    statements: list[Statement] = list(rules.statements)
+    position = 0
+    for index, statement in enumerate(statements):
+        if not isinstance(statement, Comment):
+            break
+        if not statement.text.strip():
+            position = index + 1
+    statements[position:position] = premises
+    return RuleSet.of(statements, rules.origin)

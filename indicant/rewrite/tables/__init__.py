@@ -1,5 +1,0 @@
-"""Evaluating a rule set on the rows of a table, exactly, also where cells are missing."""
-
-from indicant.rewrite.tables.evaluation import Evaluation, evaluate, evaluate_table
-
-__all__ = ["Evaluation", "evaluate", "evaluate_table"]

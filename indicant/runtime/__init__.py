@@ -1,0 +1,1 @@
+"""What work runs on: compiled kernels, devices, decision diagrams, progress, the terminal and the garbage collector."""

@@ -1,0 +1,1 @@
+"""Tables: the one reader, what their columns hold, and the one writer."""

@@ -1,0 +1,60 @@
+"""Splitting CSV and TSV text into rows, whatever its delimiter, and joining rows again."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from indicant.errors import InputError, Place
+from indicant.tables.cells import as_text
+
+_SAMPLE_ROWS = 200
+
+
+def _reader(lines: Iterator[str], delimiter: str, strict: bool = False) -> Iterator[list[str]]:
+    csv.field_size_limit(2**31 - 1)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def find_delimiter(text: str) -> str:
+    """The delimiter under which most rows have one width. Unlike a sniffer, this is not misled by a title."""
+    if declared := re.match(r'"?sep=([^"\n ])"?\n', text):
+        return declared[1]
+
+    def agreement(delimiter: str) -> tuple[float, bool]:
+        rows = islice(_reader(io.StringIO(text[:1_000_000]), delimiter), _SAMPLE_ROWS)
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        # Rows may leave out their last cells, so a row of another width still counts for something.
+        return max(widths.values(), default=0) + widths.total() / 2, not widths and delimiter == ","
+
+    return max("\t;,|", key=agreement)
+
+
+def is_fence(row: Sequence[str]) -> bool:
+    """Whether a row is the edge of a code block, as in text that was pasted from Markdown."""
+    return len(row) == 1 and re.fullmatch(r"```\w*\s*", row[0]) is not None
+
+
+def joined_rows(rows: Iterable[Iterable[object]], delimiter: str) -> str:
+    """Text in which a spreadsheet takes no cell for a formula."""
+    writer = csv.writer(text := io.StringIO(), delimiter=delimiter, lineterminator="\n")
+    writer.writerows([as_text(str(cell)) for cell in row] for row in rows)
+    return text.getvalue()
+
+
+def split_rows(text: str, delimiter: str, file: str) -> Iterator[tuple[list[str], int]]:
+    """Each row, and the number of the line on which it ends."""
+    reader = _reader(io.StringIO(text), delimiter, strict=True)
+    line = 0
+    try:
+        for row in reader:
+            line = reader.line_num  # type: ignore[attr-defined]
+            yield [] if is_fence(row) else row, line
+    except csv.Error as error:
+        cause = "a cell goes on after its closing quote; quote the whole cell, and double the quotes inside it"
+        place = Place(file, line + 1, 1, text.split("\n", line + 1)[line])
+        raise InputError("a quoted cell is never closed" if "end of data" in str(error) else cause, place) from None
