@@ -4,16 +4,28 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from indicant.errors import NOWHERE, InputError, Place
 
 _IRI_END = re.compile(r"[a-zA-Z][\w+.-]*:\S*[/#:]([^/#:\s]+)/?").fullmatch
 _SUGGESTIONS = 3
+_MAX_QUOTED = 100
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(names: Sequence[str]) -> str:
+    """`a, b and c`."""
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
+
+
+def quoted(code: str) -> str:
+    """Some of a rule's text, on one line and no longer than a message can take."""
+    words = " ".join(code.split())
+    return f"`{words}`" if len(words) <= _MAX_QUOTED else f"`{words[: _MAX_QUOTED - 1]}…`"
 
 
 def typed_number(text: str) -> float:

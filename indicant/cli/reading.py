@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import click
 
 from indicant.dialects import formats
+from indicant.dialects.options import Options
 from indicant.forms import RuleSet
 
 _OPTIONS = [
@@ -23,7 +24,7 @@ _OPTIONS = [
 
 class Reader(NamedTuple):
     format: str | None
-    options: formats.Options
+    options: Options
 
     def __call__(self, path: str) -> RuleSet:
         rules = formats.read(path, self.format, self.options)
@@ -36,7 +37,7 @@ def reads_rules(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(command)
     def with_reader(format: str | None, **arguments: Any) -> Any:
-        options = formats.Options(*(arguments.pop(name) for name in formats.Options._fields))
+        options = Options(*(arguments.pop(name) for name in Options._fields))
         return command(read=Reader(format, options), **arguments)
 
     for option in reversed(_OPTIONS):

@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable
 from pathlib import PurePath
 
-from indicant.dialects.formats import Options
 from indicant.dialects.netlist import Gate, Netlist
+from indicant.dialects.options import Options
 from indicant.errors import InputError, Place
 from indicant.forms.form import MARK, VOID, Form, call, conjunction, opposite, parity
 from indicant.forms.ruleset import Origin, RuleSet

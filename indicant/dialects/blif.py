@@ -10,9 +10,9 @@ from functools import partial
 from itertools import count
 from pathlib import PurePath
 
-from indicant.dialects.formats import Options
 from indicant.dialects.limitations import refuse_beyond_boolean
 from indicant.dialects.netlist import Gate, Netlist
+from indicant.dialects.options import Options
 from indicant.errors import InputError, Place
 from indicant.forms.form import (
     ATOM,
@@ -143,7 +143,7 @@ def fit(rules: RuleSet) -> RuleSet:
             statements.append(statement)
             continue
         head, form = (substitute(part, renamed) for part in (statement.head, statement.form))
-        pending.append(replace(statement, head=head, form=form))
+        pending.append(replace(statement, head=head, form=form, expression=None))
         gates: list[Rule] = []
         while pending:
             gate = pending.pop()

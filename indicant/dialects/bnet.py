@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import re
 
-from indicant.dialects import parsing
-from indicant.dialects.formats import Options
 from indicant.dialects.limitations import refuse_beyond_boolean
-from indicant.dialects.statements import Expressions
+from indicant.dialects.options import Options
+from indicant.dialects.statements import StatementWriter, read_source
 from indicant.errors import InputError, Place, raise_all
 from indicant.forms.form import atom
 from indicant.forms.ruleset import Origin, RuleSet
-from indicant.forms.statements import Comment, Rule, Source, Statement
+from indicant.forms.statements import Comment, Rule, Statement
 from indicant.storage.files import decode
 
 _NODE = r"\w[\w.]*"
@@ -42,15 +41,13 @@ def read(data: bytes, origin: Origin, options: Options) -> RuleSet:
             start = target.end()
             place = place.at(line, start)
             try:
-                written = parsing.read(code[start:], "bnet", place)
+                source = read_source(code[start:], "bnet", place, line[:start], line[len(code) :])
             except InputError as fault:
                 faults.append(fault)
                 continue
-            source = Source("bnet", written, code[start:], line[:start], line[len(code) :])
-            statements.append(Rule(head=atom(target[1]), form=written.form, place=place, source=source))
+            statements.append(Rule.from_source(source, head=atom(target[1]), place=place))
     raise_all(faults)
     rules = RuleSet.of(statements, origin)
-    raise_all(rules.faults())
     nodes = dict.fromkeys([*rules, *(leaf.name for leaf in rules.leaves)])
     return RuleSet.of(statements, origin._replace(encoding=encoding, inputs=tuple(nodes)))
 
@@ -72,11 +69,11 @@ def fit(rules: RuleSet) -> RuleSet:
 
 
 def write(rules: RuleSet) -> bytes:
-    expressions = Expressions(rules, "bnet")
+    writer = StatementWriter(rules, "bnet")
     lines: list[str] = []
     for item in rules.statements:
         if isinstance(item, Rule):
-            lines += expressions.lines(item, f"{item.name}, ", own_lead=bool(item.source and item.source.notation))
+            lines += writer.lines(item, f"{item.name}, ")
         elif isinstance(item, Comment) and item.format in ("", "bnet"):
             lines.append(item.text)
     return rules.origin.encoding.encode("".join(line + "\n" for line in lines))

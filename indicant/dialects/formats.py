@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
-from dataclasses import replace
 from importlib import import_module
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
+from indicant.dialects.options import Options
+from indicant.dialects.statements import translated
+from indicant.dialects.verification import difference
 from indicant.errors import InputError, Place, raise_all
-from indicant.forms.ruleset import Origin, RuleSet
+from indicant.forms.ruleset import Origin, RuleSet, Structure
 from indicant.forms.statements import Assumption, Formula, Integers
 from indicant.runtime.collection import rare_collection
 from indicant.storage.files import (
@@ -27,60 +29,83 @@ from indicant.storage.inputs import note_input
 Assumed = tuple[Assumption | Integers, ...]
 
 
-class Format(NamedTuple):
+class Dialect(NamedTuple):
+    """A format, and what it can hold."""
+
+    name: str
     module: str
     notation: str
     """An unchanged rule keeps its text between formats of one notation. Read-only formats have none."""
+    structure: Structure = Structure.RULES
+    has_references: bool = True
+    has_facts: bool = True
+    """Assumptions and `integer` lines."""
+
+    @property
+    def code(self) -> Any:
+        return import_module(f"{__package__}.{self.module}")
+
+    def translate(self, rules: RuleSet) -> RuleSet:
+        """The same rules with this dialect's operators, so that they have the size that they would have in it."""
+        if all(s.source is None or s.source.notation == self.notation for s in _formulas(rules)):
+            return rules
+        statements = (translated(s, self.notation) if isinstance(s, Formula) else s for s in rules.statements)
+        return RuleSet.of(statements, rules.origin)
+
+    def convert(self, rules: RuleSet) -> RuleSet:
+        """The same rules as a file of this dialect would hold them.
+
+        Raises:
+            InputError: it cannot hold them.
+        """
+        converted = self.translate(rules)
+        if hasattr(self.code, "fit"):
+            converted = self.code.fit(converted)
+        origin = converted.origin
+        if origin.format != self.name:
+            origin = origin._replace(format=self.name, structure=self.structure, encoding=Encoding())
+        return converted if origin is converted.origin else RuleSet.of(converted.statements, origin)
 
 
-FORMATS = {
-    "lof": Format("text", "lof"),
-    "rules": Format("text", "rules"),
-    "bnet": Format("bnet", "bnet"),
-    "csv": Format("sheet", "rules"),
-    "tsv": Format("sheet", "rules"),
-    "xlsx": Format("sheet", "rules"),
-    "blif": Format("blif", "blif"),
-    "pla": Format("pla", ""),
-    "bench": Format("bench", ""),
+def _formulas(rules: RuleSet) -> list[Formula]:
+    return [statement for statement in rules.statements if isinstance(statement, Formula)]
+
+
+DIALECTS = {
+    dialect.name: dialect
+    for dialect in (
+        Dialect("lof", "text", "lof"),
+        Dialect("rules", "text", "rules"),
+        Dialect("bnet", "bnet", "bnet", Structure.NETWORK, has_references=False, has_facts=False),
+        Dialect("csv", "sheet", "rules"),
+        Dialect("tsv", "sheet", "rules"),
+        Dialect("xlsx", "sheet", "rules"),
+        Dialect("blif", "blif", "blif", Structure.CIRCUIT, has_facts=False),
+        Dialect("pla", "pla", "", has_references=False, has_facts=False),
+        Dialect("bench", "bench", "", Structure.CIRCUIT, has_facts=False),
+    )
 }
 
 
-class Options(NamedTuple):
-    """How to read a file. Each format ignores the options that are not its own."""
-
-    ignore_dont_cares: bool = False
-    """Read a PLA's don't-cares as 0."""
-    sheet: str | None = None
-    name_column: str | None = None
-    rule_column: str | None = None
-    assume: StrPath | None = None
-    """A file of further assumptions and `integer` lines. `simplify` writes out those that it used."""
-
-
-def _module(format: str) -> Any:
-    return import_module(f"{__package__}.{FORMATS[format].module}")
-
-
-def _known(format: str) -> str:
+def dialect_named(format: str) -> Dialect:
     name = format.lower().removeprefix(".")
-    if name not in FORMATS:
-        raise InputError(f"unknown format '{format}'; the formats are {', '.join(FORMATS)}")
-    return name
+    if name not in DIALECTS:
+        raise InputError(f"unknown format '{format}'; the formats are {', '.join(DIALECTS)}")
+    return DIALECTS[name]
 
 
 def has_known_extension(path: StrPath) -> bool:
-    return PurePath(path).suffix.lower()[1:] in FORMATS
+    return PurePath(path).suffix.lower()[1:] in DIALECTS
 
 
 def format_of(path: StrPath, given: str | None = None, option: str = "--from") -> str:
     """The format that was asked for, or else the one that the file's extension names."""
     if given:
-        return _known(given)
+        return dialect_named(given).name
     suffix = PurePath(path).suffix
     if not has_known_extension(path):
         cause = f"unknown extension '{suffix}'" if suffix else "there is no extension to tell the format by"
-        names = ", ".join(name for name, format in FORMATS.items() if format.notation or option == "--from")
+        names = ", ".join(name for name, dialect in DIALECTS.items() if dialect.notation or option == "--from")
         raise InputError(f"{cause}; name the format with {option}: {names}", Place(display_name(path)))
     return suffix.lower()[1:]
 
@@ -89,17 +114,10 @@ def output_format(source: str, path: StrPath = STANDARD_STREAM, given: str | Non
     """The format that was asked for, or that the extension names, or else the input's if it can be written."""
     if given or PurePath(path).suffix:
         format = format_of(path, given, "--to")
-        if not FORMATS[format].notation:
+        if not DIALECTS[format].notation:
             raise InputError(f"the {format} format is read-only; write rules or blif instead")
         return format
-    return source if FORMATS[source].notation else "rules"
-
-
-def read(path: StrPath, format: str | None, options: Options) -> RuleSet:
-    format = format_of(path, format)
-    rules = load(read_bytes(path), display_name(path), format, options)
-    note_input(path, file_kind(rules, format))
-    return rules
+    return source if DIALECTS[source].notation else "rules"
 
 
 def file_kind(rules: RuleSet, format: str) -> str:
@@ -112,10 +130,18 @@ def file_kind(rules: RuleSet, format: str) -> str:
     return f"rules as {format}"
 
 
+def read(path: StrPath, format: str | None, options: Options) -> RuleSet:
+    format = format_of(path, format)
+    rules = load(read_bytes(path), display_name(path), format, options)
+    note_input(path, file_kind(rules, format))
+    return rules
+
+
 @rare_collection()
 def load(data: bytes, file: str, format: str, options: Options) -> RuleSet:
-    format = _known(format)
-    rules: RuleSet = _module(format).read(data, Origin(format, file), options)
+    dialect = dialect_named(format)
+    rules: RuleSet = dialect.code.read(data, Origin(dialect.name, file, structure=dialect.structure), options)
+    raise_all(rules.faults())
     if not rules.assumptions and not rules.integers:
         rules.require_rules()
     return assuming(rules, read_assumed(options))
@@ -124,7 +150,7 @@ def load(data: bytes, file: str, format: str, options: Options) -> RuleSet:
 def read_assumed(options: Options) -> Assumed:
     if not options.assume:
         return ()
-    facts: Assumed = _module("rules").read_facts(read_text(options.assume), display_name(options.assume))
+    facts: Assumed = DIALECTS["rules"].code.read_facts(read_text(options.assume), display_name(options.assume))
     if not facts:
         raise InputError("there are no assumptions here", Place(display_name(options.assume)))
     return facts
@@ -137,40 +163,29 @@ def assuming(rules: RuleSet, facts: Assumed) -> RuleSet:
     return rules
 
 
-def without_foreign_text(rules: RuleSet, format: str) -> RuleSet:
-    """The same rules, sized by their forms wherever a file of `format` could not keep their text."""
-    notation = FORMATS[format].notation
-    statements = (
-        replace(s, source=s.source._replace(notation=""))
-        if isinstance(s, Formula) and s.source and s.source.notation not in (notation, "")
-        else s
-        for s in rules.statements
-    )
-    return RuleSet.of(
-        statements, rules.origin if format == rules.origin.format else rules.origin._replace(encoding=Encoding())
-    )
-
-
-def convert(rules: RuleSet, format: str) -> RuleSet:
-    """The same rules as a file of `format` would hold them.
+@rare_collection()
+def dump(rules: RuleSet, format: str) -> bytes:
+    """The content of a file. It has been read again, and proved to say what the rules say.
 
     Raises:
-        InputError: the format cannot hold them.
+        InputError: the format cannot hold the rules, or that proof failed.
     """
-    converted = without_foreign_text(rules, format)
-    if hasattr(module := _module(format), "fit"):
-        converted = module.fit(converted)
-    return RuleSet.of(converted.statements, converted.origin._replace(format=format))
-
-
-def dump(rules: RuleSet, format: str) -> bytes:
-    data: bytes = _module(format).write(convert(rules, format))
+    dialect = DIALECTS[format]
+    data: bytes = dialect.code.write(dialect.convert(rules))
+    sheet = rules.origin.sheet
+    try:
+        origin = Origin(format, "the output", structure=dialect.structure)
+        read_back = dialect.code.read(data, origin, sheet.options if sheet else Options())
+    except InputError as error:
+        raise InputError(f"nothing was written, as the output could not be read again: {error}") from None
+    if (what := difference(rules, read_back, dialect.has_facts)) is not None:
+        cause = f"nothing was written: read again, the output is not proved to say the same of {what}"
+        raise InputError(cause, Place(rules.origin.file))
     return data
 
 
 def to_text(rules: RuleSet, format: str | None) -> str:
-    format = output_format(rules.origin.format, given=format)
-    return decode(dump(rules, "csv" if format == "xlsx" else format), "")[0]
+    return decode(dump_for(rules, STANDARD_STREAM, format), "")[0]
 
 
 def dump_for(rules: RuleSet, path: StrPath, format: str | None) -> bytes:
@@ -180,4 +195,5 @@ def dump_for(rules: RuleSet, path: StrPath, format: str | None) -> bytes:
 
 
 def write(rules: RuleSet, path: StrPath, format: str | None) -> None:
-    write_whole(path, dump_for(rules, path, format), file_kind(rules, output_format(rules.origin.format, path, format)))
+    kind = file_kind(rules, output_format(rules.origin.format, path, format))
+    write_whole(path, dump_for(rules, path, format), kind)

@@ -6,12 +6,17 @@ import re
 import threading
 from functools import cache
 from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
 
 from indicant import grammars
-from indicant.dialects.builders import Builder, Fault, InfixBuilder, Written
+from indicant.dialects.builders import InfixBuilder, named
+from indicant.dialects.remarks import blank_comments
+from indicant.dialects.values import USE_LOF, Builder, Fault
 from indicant.errors import NOWHERE, InputError, Place
-from indicant.forms.form import MARK, Form, call, cross
+from indicant.forms.expressions import CONSTANT, LEAF, NOT, OR, Expression
+from indicant.forms.form import MARK, VOID, Form
 from indicant.forms.names import BRACED, KEYWORDS, QUOTED, STRING
+from indicant.forms.statements import Written
 
 if TYPE_CHECKING:
     from lark import Lark
@@ -20,33 +25,41 @@ if TYPE_CHECKING:
 
 NOTATIONS = ("lof", "rules")
 _USE_RULES = "belongs to the infix notation (rules), but this is read as Laws of Form (lof)"
-_USE_LOF = "forms side by side belong to the Laws of Form notation (lof); infix rules need an operator here"
 _SQL = {
     "between": "write a range as 1 <= x <= 5",
     "is": "write a call such as is_null(x), which is kept as written",
     "like": "write a call such as like(x, 'a%'), which is kept as written",
 }
-_COMMENT = re.compile(rf"{STRING}|{QUOTED}|(#.*)")
 _parsing = threading.RLock()  # a parser's builder holds the state of one parse
+# When an output is read again, the rules that have kept their text need not be parsed again.
+_parsed: WeakValueDictionary[tuple[str, str], Written] = WeakValueDictionary()
 
 
 class _LofBuilder(Builder):
-    def start(self, items: list[Any]) -> Form:
-        return call(map(self.form, items))
+    def finish(self, item: Any) -> Expression:
+        return self._expression(item)
 
-    def cross(self, items: list[Any]) -> Form:
-        form = cross(self.start(items))
-        self.clutter += form is MARK
-        return form
+    def start(self, items: list[Any]) -> Expression:
+        present = [self._expression(item) for item in items if isinstance(item, Expression) or item.type != "VOID"]
+        if not present:
+            return Expression(CONSTANT, (), 0, len(self.text), True, VOID)
+        return present[0] if len(present) == 1 else Expression(OR, present, present[0].start, present[-1].end, True)
 
-    def form(self, item: Any) -> Form:
-        if isinstance(item, Form):
+    def cross(self, items: list[Any]) -> Expression:
+        opening, *inside, closing = items
+        content = self.start(inside)
+        if content.operator is CONSTANT and content.form is VOID:
+            return Expression(CONSTANT, (), opening.start_pos, closing.end_pos, True, MARK)
+        return Expression(NOT, (content,), opening.start_pos, closing.end_pos, True)
+
+    def _expression(self, item: Any) -> Expression:
+        if isinstance(item, Expression):
             return item
         if item.type == "CONDITION":
-            return self.leaf(item.start_pos, self._condition(item))
+            return Expression(LEAF, (), item.start_pos, item.end_pos, True, self._condition(item))
         if item.lower() in KEYWORDS:
             raise Fault(f"'{item}' {_USE_RULES}; as a name it goes in backticks", item.start_pos)
-        return self.named(item)
+        return named(item)
 
     @staticmethod
     def _condition(token: Word) -> Form:
@@ -62,50 +75,30 @@ class _LofBuilder(Builder):
 
 @cache
 def _parser(notation: str) -> tuple[Lark, Builder]:
-    builder = _LofBuilder() if notation == "lof" else InfixBuilder()
+    builder = _LofBuilder() if notation == "lof" else InfixBuilder(has_values=notation == "rules")
     return grammars.load(notation, builder), builder
 
 
-def parse(text: str, notation: str = "lof") -> Form:
-    """Read one expression. The notation is `lof` or `rules`, and is never guessed.
-
-    >>> parse("a & b", "rules") is parse("((a)(b))")
-    True
-
-    Raises:
-        InputError: the text is not an expression of that notation.
-    """
+def read_form(text: str, notation: str) -> Form:
     if notation not in NOTATIONS:
         raise InputError(f"unknown notation '{notation}'; use lof or rules")
-    return read(blank_comments(text)[0], notation).form
-
-
-def blank_comments(text: str) -> tuple[str, list[str]]:
-    """The text with spaces in place of its comments, so that columns stay put; and the comments."""
-    comments: list[str] = []
-
-    def blank(match: re.Match[str]) -> str:
-        if match[1] is None:
-            return match[0]
-        comments.append(match[1])
-        return " " * len(match[1])
-
-    return (_COMMENT.sub(blank, text) if "#" in text else text), comments
+    return read(blank_comments(text), notation).form
 
 
 def read(text: str, notation: str, place: Place = NOWHERE) -> Written:
-    """Parse an expression that starts at `place`, and note how it was written."""
+    """Parse an expression that has no comments, and that starts at `place`."""
+    if (known := _parsed.get((notation, text))) is not None:
+        return known
     parser, builder = _parser(notation)
     with _parsing:
         builder.begin(text)
         try:
-            return builder.finish(parser.parse(text))
+            written = _parsed[notation, text] = Written(text, builder.finish(parser.parse(text)), builder.spelling)
+            return written
         except Fault as fault:
             cause, offset = fault.args
         except grammars.syntax_error() as error:
             cause, offset = _unbalanced(text, notation) or _unexpected(error, text, notation)
-        finally:
-            builder.begin("")  # let go of the forms
     raise InputError(cause, place.at(text, offset))
 
 
@@ -143,7 +136,7 @@ def _unexpected(error: Any, text: str, notation: str) -> tuple[str, int]:
     if token.lower() in _SQL and notation == "rules":
         return f"'{token}' is not an operator here; {_SQL[token.lower()]}", token.start_pos
     if notation != "lof" and "AND" in error.expected and re.match(r"[\w(\[@`]", token) and token.type != "IN":
-        return _USE_LOF, token.start_pos
+        return USE_LOF, token.start_pos
     return f"'{token}' is not expected here", token.start_pos
 
 

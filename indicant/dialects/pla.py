@@ -6,7 +6,7 @@ import re
 from pathlib import PurePath
 
 from indicant.dialects.blif import cube
-from indicant.dialects.formats import Options
+from indicant.dialects.options import Options
 from indicant.errors import InputError, Place
 from indicant.forms.form import MARK, Form, atom, call, cross
 from indicant.forms.ruleset import Origin, RuleSet

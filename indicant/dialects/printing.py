@@ -1,53 +1,39 @@
-"""From forms to text, in either notation."""
+"""From expressions to text. What an author wrote is copied, and what is new is spelled and laid out like it."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from itertools import chain, islice
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
-from indicant.dialects.spelling import Spelling, complete
+from indicant.dialects.spelling import complete
 from indicant.errors import InputError
 from indicant.forms.conditions import MIRRORED, Comparison, Opaque
-from indicant.forms.form import CALL, CROSS, MARK, REENTRY, VOID, Form, atom, walk
-from indicant.forms.names import natural_order, quote, quote_key
-from indicant.forms.variables import subject
+from indicant.forms.expressions import AND, CONSTANT, GROUP, IFF, IMPLIES, LEAF, NOT, OR, XOR, Expression
+from indicant.forms.form import MARK, VOID, Form
+from indicant.forms.reading_order import arrangement
+from indicant.forms.statements import Remark, Spelling
+from indicant.forms.translation import expression_of, in_crosses, with_conjunctions
+from indicant.forms.variables import leaf_text
 
 MAX_PRINTED_LITERALS = 10_000_000
-_DEFAULT_SPELLING = complete({})
-_OR, _AND, _NOT = range(3)  # how tightly the operator around a form binds
-
-Arrangement = Callable[[Form], list[Form]]
-
-
-def leaf_text(leaf: Form) -> str:
-    """An atom or reference, as the infix notation writes it."""
-    return quote_key(leaf.name) if leaf.kind is REENTRY else leaf.name if leaf.condition else quote(leaf.name)
+_BINDING = {IFF: 0, IMPLIES: 1, OR: 2, XOR: 3, AND: 4, NOT: 5}
+_TIGHTEST = 6
+_OPERATOR_FIRST = re.compile(r"(\s*)(?:[&|^∧∨⊕→↔]|->|<->|(?:and|or|xor)(?![\w.]))", re.IGNORECASE)
+_OPERATOR_ALONE = re.compile(r"\s*(?:&&?|\|\|?|[\^∧∨⊕→↔,]|->|<->|and|or|xor)?\s*", re.IGNORECASE)
 
 
-def arrangement(form: Form, order: Iterable[Form] = ()) -> Arrangement:
-    """A reading order for the items of each space: that of the leaves in `order`, or else of their names."""
-    nodes = walk(form)
-    by_name = sorted((node for node in nodes if node.name), key=lambda leaf: natural_order(leaf.name))
-    rank: dict[str, int] = {}
-    for leaf in chain(order, by_name):
-        rank.setdefault(subject(leaf), len(rank))
-    opening: dict[Form, tuple[int, ...]] = {}  # the ranks of a form's first few leaves
-    arranged: dict[Form, list[Form]] = {}
-    for node in nodes:
-        if node.kind is CALL:
-            arranged[node] = sorted(node.parts, key=lambda item: (opening[item], item.complexity, _bound(item)))
-            opening[node] = tuple(islice(chain.from_iterable(map(opening.__getitem__, arranged[node])), 6))
-        else:
-            opening[node] = opening[node.parts[0]] if node.parts else (rank[subject(node)],) if node.name else ()
-    return lambda space: arranged.get(space) or list(space.items)
+class Piece(NamedTuple):
+    """Some output, and the stretch of the source that it copies or stands for."""
+
+    text: str
+    start: int = -1
+    end: int = -1
 
 
-def _bound(item: Form) -> tuple[bool, tuple[str, str]]:
-    """Orders the comparisons of one variable so that a range reads from low to high."""
-    leaf = item.parts[0] if item.kind is CROSS else item
-    if not isinstance(leaf.condition, Comparison):
-        return False, ("", "")
-    return leaf.condition.relation.startswith("<") == (leaf is not item), natural_order(leaf.name)
+# Brackets that an edit has made necessary. The lines within them are indented further.
+_OPEN, _CLOSE = Piece("("), Piece(")")
 
 
 def to_text(form: Form, notation: str = "lof", order: Iterable[Form] = (), spelling: Spelling | None = None) -> str:
@@ -57,11 +43,19 @@ def to_text(form: Form, notation: str = "lof", order: Iterable[Form] = (), spell
     """
     if notation not in ("lof", "rules"):
         raise InputError(f"unknown notation '{notation}'; use lof or rules")
-    if form.literals > MAX_PRINTED_LITERALS:
-        raise InputError(f"written out in full, this form has more than {MAX_PRINTED_LITERALS:,} literals")
+    refuse_unprintable(form)
     if notation == "lof":
         return "".join([text for text, _ in lof_pieces(form, order=order)])
-    return _Infix(arrangement(form, order), spelling or _DEFAULT_SPELLING).text(form)
+    return Printer(notation, spelling).text(with_conjunctions(expression_of(form, order)))
+
+
+def refuse_unprintable(printed: Form | Expression) -> None:
+    if printed.literals > MAX_PRINTED_LITERALS:
+        raise InputError(f"written out in full, this form has more than {MAX_PRINTED_LITERALS:,} literals")
+
+
+def lof_text(leaf: Form) -> str:
+    return f"{{{leaf.name}}}" if leaf.condition else leaf_text(leaf)
 
 
 def lof_pieces(
@@ -96,7 +90,7 @@ def lof_pieces(
         if out and out[-1][0] != "(" and not (out[-1][0] == ")" and content is not None):
             out.append((" ", is_marked and out[-1][1]))
         if content is None:
-            out.append((f"{{{item.name}}}" if item.condition else leaf_text(item), is_marked))
+            out.append((lof_text(item), is_marked))
         else:
             out.append(("(", is_marked))
             stack.append((None, is_marked, -1))
@@ -104,79 +98,183 @@ def lof_pieces(
     return out or [("∅", False)]
 
 
-_Piece = str | tuple[Form, int]
+class Printer:
+    """Prints expressions in one notation.
 
+    Args:
+        code: the text that the expressions were read from, with spaces for its comments. Without it, all is new.
+        remarks: its comments. The lines that they are about stay lines of their own.
+    """
 
-class _Infix:
-    def __init__(self, arrange: Arrangement, spelling: Spelling) -> None:
-        self.arrange = arrange
-        self.spelling = spelling
-        self.denial = spelling["not"] + " " * spelling["not"].isalpha()
+    def __init__(
+        self, notation: str, spelling: Spelling | None = None, code: str = "", remarks: Sequence[Remark] = ()
+    ) -> None:
+        self.is_lof = notation == "lof"
+        self.spelling = spelling or complete({})
+        self.code = code
+        self.remarks = remarks
+        self.has_lines = "\n" in code
 
-    def text(self, form: Form) -> str:
-        out: list[str] = []
-        stack: list[_Piece] = [(form, _OR)]
+    def text(self, expression: Expression) -> str:
+        return "".join([piece.text for piece in self.pieces(expression)])
+
+    def pieces(self, expression: Expression) -> Iterator[Piece]:
+        refuse_unprintable(expression)
+        stack: list[Expression | Piece] = [in_crosses(expression) if self.is_lof else expression]
+        depth = 0
         while stack:
-            piece = stack.pop()
-            if isinstance(piece, str):
-                out.append(piece)
+            item = stack.pop()
+            if isinstance(item, Piece):
+                depth += (item is _OPEN) - (item is _CLOSE)
+                is_break = depth and item.start < 0 and "\n" in item.text
+                yield Piece(item.text.replace("\n", "\n" + "    " * depth)) if is_break else item
+            elif item.is_written and self.code:
+                yield Piece(self.code[item.start : item.end], item.start, item.end)
             else:
-                stack += reversed(self._pieces(*piece))
-        return "".join(out)
+                stack += reversed(self._parts(item))
 
-    def _pieces(self, form: Form, around: int) -> list[_Piece]:
-        if not form.parts:
-            return [self._leaf(form, around)]
-        if form.kind is CALL:
-            return self._joined("or", [[(item, _OR)] for item in self.arrange(form)], bracket=around > _OR)
-        content = form.parts[0]
-        # Read back, `a & b` would lose a doubled cross or a mark among its operands.
-        if content.kind is CALL and all(item.content is None or _is_single(item) for item in content.parts):
-            return self._joined("and", self._conjuncts(content), bracket=around > _AND)
-        return self._denied(content, around)
+    def _parts(self, node: Expression) -> list[Expression | Piece]:
+        if node.operator is LEAF and node.operands and self.code:
+            return self._list(node)
+        if node.operator in (LEAF, CONSTANT):
+            return [Piece(self._leaf(node.form), node.start, node.end)]
+        if node.operator is GROUP or (node.operator is NOT and self.is_lof):
+            return self._bracketed(node)
+        if node.operator is NOT:
+            return self._denied(node)
+        operands = self._with_ranges(node.operands) if node.operator is AND else [(x, x) for x in node.operands]
+        parts: list[Expression | Piece] = []
+        for index, (operand, shown) in enumerate(operands):
+            if index:
+                parts.append(Piece(self._gap(node, operands[index - 1][0], operand)))
+            needs_brackets = _BINDING.get(operand.operator, _TIGHTEST) < _BINDING[node.operator] or (
+                operand.operator is node.operator is IMPLIES and index < len(operands) - 1
+            )
+            parts += [_OPEN, shown, _CLOSE] if needs_brackets and not self.is_lof else [shown]
+        return parts
 
-    def _denied(self, form: Form, around: int) -> list[_Piece]:
-        if isinstance(form.condition, Comparison):
-            return [(atom(form.condition.negated()), around)]
-        return [self.denial, (form, _NOT)]
-
-    def _conjuncts(self, space: Form) -> list[list[_Piece]]:
-        operands: list[list[_Piece]] = []
-        previous = None
-        for item in self.arrange(space):
-            condition = (item.parts[0] if item.parts else item).condition
-            current = None
-            if isinstance(condition, Comparison):
-                current = condition if item.parts else condition.negated()
-            if previous and current and (written := self._range(previous, current)):
-                operands[-1], current = [written], None
-            else:
-                operands.append([(item.parts[0], _AND)] if item.parts else self._denied(item, _AND))
-            previous = current
-        return operands
-
-    def _range(self, low: Comparison, high: Comparison) -> str | None:
-        if "range" in self.spelling and low.variable == high.variable and low.relation[0] + high.relation[0] == "><":
-            sign = MIRRORED[low.relation]
-            return f"{low.constants[0].text} {self.spelling.get(sign, sign)} {self._leaf(atom(high), _AND)}"
-        return None
-
-    def _joined(self, role: str, operands: list[list[_Piece]], bracket: bool) -> list[_Piece]:
-        operator = f" {self.spelling[role]} "
-        pieces = [piece for operand in operands for piece in (operator, *operand)][1:]
-        return ["(", *pieces, ")"] if bracket else pieces
-
-    def _leaf(self, form: Form, around: int) -> str:
-        condition = form.condition
+    def _leaf(self, form: Form) -> str:
+        if not form.name and self.is_lof:
+            return "()" if form is MARK else "∅"
         if not form.name:
             return self.spelling["true" if form is MARK else "false"]
-        if condition is None or (isinstance(condition, Opaque) and condition.is_call):
-            return form.name if "bare" in self.spelling else leaf_text(form)
-        text = form.name
+        if self.is_lof:
+            return lof_text(form)
+        if isinstance(form.condition, Comparison):
+            return form.condition.spelled(self.spelling.get(form.condition.relation, form.condition.relation))
+        return form.name if "bare" in self.spelling else leaf_text(form)
+
+    def _denied(self, node: Expression) -> list[Expression | Piece]:
+        (operand,) = node.operands
+        condition = operand.form.condition if operand.operator is LEAF else None
         if isinstance(condition, Comparison):
-            text = condition.spelled(self.spelling.get(condition.relation, condition.relation))
-        return f"({text})" if around == _NOT else text
+            turned = condition.negated()
+            return [Piece(turned.spelled(self.spelling.get(turned.relation, turned.relation)), node.start, node.end)]
+        sign = Piece(self.spelling["not"] + " " * self.spelling["not"].isalpha())
+        is_relation = isinstance(condition, Opaque) and condition.is_relation
+        if is_relation or _BINDING.get(operand.operator, _TIGHTEST) < _BINDING[NOT]:
+            return [sign, _OPEN, operand, _CLOSE]
+        return [sign, operand]
+
+    def _bracketed(self, node: Expression) -> list[Expression | Piece]:
+        """Brackets that the author wrote keep their shape, and the line breaks just inside them."""
+        written = self.code[node.start : node.end]
+        (content,) = node.operands
+        if written[:1] + written[-1:] not in ("()", "[]", "<>") or (node.start, node.end) == (
+            content.start,
+            content.end,
+        ):
+            return [_OPEN, content, _CLOSE]
+        inside = written[1:-1]
+        opening = written[: len(written) - 1 - len(inside.lstrip())]
+        closing = written[1 + len(inside.rstrip()) :]
+        return [
+            Piece(opening, node.start, node.start + len(opening)),
+            content,
+            Piece(closing, node.end - len(closing), node.end),
+        ]
+
+    def _list(self, node: Expression) -> list[Expression | Piece]:
+        """A list that has lost some of its items. The first one is never among them."""
+        first, last = node.operands[0], node.operands[-1]
+        parts: list[Expression | Piece] = [Piece(self.code[node.start : first.end], node.start, first.end)]
+        for before, item in pairwise(node.operands):
+            parts += [Piece(self._line_break(",", before, item) or ", "), item]
+        closing = re.search(r",?\s*[\])]\s*}?$", self.code[last.end : node.end])
+        assert closing is not None
+        return [*parts, Piece(closing[0], node.end - len(closing[0]), node.end)]
+
+    def _with_ranges(self, operands: Sequence[Expression]) -> list[tuple[Expression, Expression | Piece]]:
+        """Each operand with what is shown for it. If the author writes ranges, two new bounds become one."""
+        shown: list[tuple[Expression, Expression | Piece]] = []
+        for operand in operands:
+            previous = shown[-1][1] if shown and "range" in self.spelling else None
+            low, high = _comparison_of(previous), _comparison_of(operand)
+            is_range = low and high and low.variable == high.variable and low.relation[0] + high.relation[0] == "><"
+            if (
+                is_range
+                and low
+                and high
+                and isinstance(previous, Expression)
+                and not self._are_apart(previous, operand)
+            ):
+                sign = MIRRORED[low.relation]
+                upper = high.spelled(self.spelling.get(high.relation, high.relation))
+                text = f"{low.constants[0].text} {self.spelling.get(sign, sign)} {upper}"
+                shown[-1] = previous, Piece(text, previous.start, max(previous.end, operand.end))
+            else:
+                shown.append((operand, operand))
+        return shown
+
+    def _are_apart(self, left: Expression, right: Expression) -> bool:
+        """Whether the author wrote both, side by side or on two lines, and not as a range."""
+        if not self.code or left.end > right.start:
+            return False
+        between = self.code[left.end : right.start]
+        return "\n" in between or (left.is_written and right.is_written and bool(_OPERATOR_ALONE.fullmatch(between)))
+
+    def _gap(self, node: Expression, left: Expression, right: Expression) -> str:
+        """What stands between two operands: the operator, with the author's spaces and line breaks."""
+        sign = "" if self.is_lof else self.spelling[node.operator.value]
+        between = self.code[left.end : right.start]
+        is_spaced = between[:1].isspace() and between[-1:].isspace()
+        if between and between.strip().lower() == sign.lower() and (is_spaced or not sign.isalpha()):
+            return between
+        if self.has_lines and (broken := self._line_break(sign, left, right)):
+            return broken
+        if self.is_lof:
+            return "" if left.operator is NOT and right.operator is NOT else " "
+        return f" {sign} "
+
+    def _line_break(self, sign: str, left: Expression, right: Expression) -> str | None:
+        """The operator with a line break, if the operands stood on different lines. It is placed as the author's."""
+        line_start = self.code.rfind("\n", 0, right.start) + 1
+        # An operand that was put together from several places may end after the next one starts.
+        is_above = (left.end if left.end <= right.start else left.start) < line_start
+        if not is_above and not self._needs_own_line(left, right):
+            return None
+        line = self.code[line_start:].partition("\n")[0] if line_start else self.code.split("\n")[1]
+        indent = line[: len(line) - len(line.lstrip())]
+        if sign and sign != "," and _OPERATOR_FIRST.match(line) is None and not _has_operators_first(self.code):
+            return f" {sign}\n{indent}"
+        return f"{sign}\n{indent}" if sign in ("", ",") else f"\n{indent}{sign} "
+
+    def _needs_own_line(self, left: Expression, right: Expression) -> bool:
+        """Operands that have changed places must still not share the line of a comment."""
+        if "\n" not in self.code[right.start : left.end]:
+            return False
+        return any(r.start <= at < r.end for r in self.remarks for at in (right.start, left.end - 1))
 
 
-def _is_single(item: Form) -> bool:
-    return item.kind is CROSS and item.parts[0].content is None
+def _has_operators_first(code: str) -> bool:
+    return any(map(_OPERATOR_FIRST.match, code.split("\n")[1:]))
+
+
+def _comparison_of(node: object) -> Comparison | None:
+    if not isinstance(node, Expression):
+        return None
+    inner = node.operands[0] if node.operator is NOT else node
+    condition = inner.form.condition if inner.operator is LEAF else None
+    if not isinstance(condition, Comparison):
+        return None
+    return condition if inner is node else condition.negated()

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from indicant.dialects import parsing
-from indicant.dialects.builders import Written
-from indicant.dialects.formats import Options
-from indicant.dialects.statements import Expressions
+from indicant.dialects.options import Options
+from indicant.dialects.statements import StatementWriter, read_source
 from indicant.dialects.text import integer_names
 from indicant.errors import InputError, Place, raise_all
 from indicant.forms.form import Form, atom, reentry
 from indicant.forms.names import QUOTED, STRING, backticked, quote, unquote
 from indicant.forms.ruleset import Origin, RuleSet
-from indicant.forms.statements import Assumption, Comment, Integers, Rule, Source, Statement
+from indicant.forms.statements import Assumption, Comment, Formula, Integers, Rule, Source, Statement
 from indicant.tables.cells import Cell, cell_name, fold_name
 from indicant.tables.grid import Grid, read_grids
 from indicant.tables.workbook import cell_fault
@@ -50,8 +49,10 @@ class Sheet(NamedTuple):
     rule_column: int
     rows: dict[Form, int]
     """The row of each rule, by its head."""
-    others: frozenset[Place]
-    """The places of the assumptions and declarations that the table holds."""
+    others: dict[Place, int]
+    """The row of each assumption and declaration, by its place."""
+    options: Options
+    """What it takes to read the table again."""
 
 
 def read(data: bytes, origin: Origin, options: Options) -> RuleSet:
@@ -59,6 +60,7 @@ def read(data: bytes, origin: Origin, options: Options) -> RuleSet:
     statements: list[Statement] = []
     faults: list[InputError] = []
     rows: dict[Form, int] = {}
+    others: dict[Place, int] = {}
     for row in range(len(grid.rows)):
         name, text = grid.cell(row, name_column).strip(), grid.cell(row, rule_column).rstrip()
         if row <= header or not (name or text) or _COMMENT.match(name):
@@ -81,8 +83,9 @@ def read(data: bytes, origin: Origin, options: Options) -> RuleSet:
         statements.append(statement)
         if isinstance(statement, Rule):
             rows[statement.head] = row
-    others = frozenset(s.place for s in statements if isinstance(s, Assumption | Integers))
-    rules = RuleSet.of(statements, origin._replace(sheet=Sheet(grid, name_column, rule_column, rows, others)))
+        else:
+            others[statement.place] = row
+    rules = RuleSet.of(statements, origin._replace(sheet=Sheet(grid, name_column, rule_column, rows, others, options)))
     raise_all(faults + rules.faults())
     return rules
 
@@ -147,52 +150,58 @@ def _is_rule(words: str, later: list[tuple[int, list[str]]]) -> bool:
     return bool(re.search(r"(?i)\b(and|or|not|xor|true|false)\b", words)) or words.strip() in below
 
 
-def _statement(name: str, text: str, notes: str, place: Place) -> Statement:
+def _statement(name: str, text: str, notes: str, place: Place) -> Rule | Assumption | Integers:
     if not name:
         raise InputError("this rule has no name", place)
     if name.lower() == "integer":
         return Integers(integer_names(text, place), place=place)
-    code, comments = parsing.blank_comments(text)
-    code = code.rstrip()
-    written, code = _read(code, place)
-    remark = "; ".join([*(comment.lstrip("# ") for comment in comments), *[notes] * bool(notes)])
-    source = Source("rules", written, code.replace("\n", " "), tail=f"  # {remark}" if remark else "")
+    source = _read(text, f"  # {notes}" if notes else "", place)
     if name.lower() == "assume":
-        return Assumption(form=written.form, place=place, source=source)
+        return Assumption.from_source(source, place=place)
     key = name.removeprefix("@") or name
     head = (atom if key == name else reentry)(unquote(key) if re.fullmatch(QUOTED, key) else key)
-    return Rule(head=head, form=written.form, place=place, source=source)
+    return Rule.from_source(source, head=head, place=place)
 
 
-def _read(code: str, place: Place) -> tuple[Written, str]:
+def _read(text: str, tail: str, place: Place) -> Source:
     try:
-        return parsing.read(code, "rules", place), code
+        return read_source(text, "rules", place, tail=tail)
     except InputError:
-        pointed = _DECIMAL_COMMA.sub(lambda match: f"{match[1]}.{match[2]}" if match[1] else match[0], code)
-        return parsing.read(pointed, "rules", place), pointed
+        pointed = _DECIMAL_COMMA.sub(lambda match: f"{match[1]}.{match[2]}" if match[1] else match[0], text)
+        return read_source(pointed, "rules", place, tail=tail)
 
 
 def write(rules: RuleSet) -> bytes:
-    expressions = Expressions(rules, "rules")
-    sheet = rules.origin.sheet or Sheet(Grid([["name", "rule"]]), 0, 1, {}, frozenset())
     is_new = rules.origin.sheet is None
+    sheet: Sheet = rules.origin.sheet or Sheet(Grid([["name", "rule"]]), 0, 1, {}, {}, Options())
     changes: dict[Cell, str] = {}
-    free = len(sheet.grid.rows)
-
-    def put(item: Statement, row: int, column: int, text: str) -> None:
-        if rules.origin.format == "xlsx" and (fault := cell_fault(text)):
+    for item, cells in _changed_cells(rules, sheet, is_new):
+        faults = filter(None, map(cell_fault, cells.values())) if rules.origin.format == "xlsx" else ()
+        for fault in faults:
             what = f"the rule {item.label}" if isinstance(item, Rule) else "this line"
             place = Place(rules.origin.file) if isinstance(item, Comment) else item.place
             raise InputError(f"{what} cannot be written: {fault}; write CSV instead", place)
-        changes[row, column] = text
+        changes |= cells
+    facts = {item.place for item in rules.statements if isinstance(item, Assumption | Integers)}
+    emptied = [row for head, row in sheet.rows.items() if head not in rules.definitions]
+    for row in emptied + [row for place, row in sheet.others.items() if place not in facts]:
+        changes[row, sheet.name_column] = changes[row, sheet.rule_column] = ""
+    if rules.origin.format == "xlsx":
+        return sheet.grid.as_workbook(changes)
+    keep = not is_new and (rules.origin.format == "tsv") == sheet.grid.file.lower().endswith(".tsv")
+    return sheet.grid.as_delimited(changes, None if keep else "\t" if rules.origin.format == "tsv" else ",")
 
+
+def _changed_cells(rules: RuleSet, sheet: Sheet, is_new: bool) -> Iterator[tuple[Statement, dict[Cell, str]]]:
+    """A rule that has a row changes in its own cell. Any other statement gets a new row below."""
+    writer = StatementWriter(rules, "rules")
+    free = len(sheet.grid.rows)
     for item in rules.statements:
         if isinstance(item, Rule) and item.head in sheet.rows:
-            row = sheet.rows[item.head]
-            if not item.is_as_written:
-                comments = parsing.blank_comments(sheet.grid.cell(row, sheet.rule_column))[1]
-                put(item, row, sheet.rule_column, "  ".join([expressions.printed(item), *comments]))
+            if not (item.is_as_written and item.place == sheet.grid.place(sheet.rows[item.head], sheet.rule_column)):
+                yield item, {(sheet.rows[item.head], sheet.rule_column): _cell_text(writer, item)}
             continue
+        comment = ""
         if isinstance(item, Comment):
             if not is_new or item.format or not item.text.strip():
                 continue
@@ -202,20 +211,21 @@ def write(rules: RuleSet) -> bytes:
         elif isinstance(item, Integers):
             name, text = "integer", ", ".join(map(quote, item.names))
         else:
-            name, text = _name(item) if isinstance(item, Rule) else "assume", expressions.on_one_line(item)
-            if is_new and (remark := " ".join(comment.lstrip("# ") for comment in item.comments)):
-                changes[0, 2] = "comment"
-                put(item, free, 2, remark)
-        put(item, free, sheet.name_column, name)
-        put(item, free, sheet.rule_column, text)
+            name, text = _name(item) if isinstance(item, Rule) else "assume", writer.on_one_line(item)
+            comments = item.comments
+            if item.source and item.source.has_commented_clauses:
+                text, comments = _cell_text(writer, item), comments[len(item.source.remarks) :]
+            comment = "; ".join(each.lstrip("# ") for each in comments)
+        cells = {(free, sheet.name_column): name, (free, sheet.rule_column): text}
+        if comment and is_new:
+            cells |= {(0, 2): "comment", (free, 2): comment}
+        yield item, cells
         free += 1
-    for head, row in sheet.rows.items():
-        if head not in rules.definitions:
-            changes[row, sheet.name_column] = changes[row, sheet.rule_column] = ""
-    if rules.origin.format == "xlsx":
-        return sheet.grid.as_workbook(changes)
-    keep = not is_new and (rules.origin.format == "tsv") == sheet.grid.file.lower().endswith(".tsv")
-    return sheet.grid.as_delimited(changes, None if keep else "\t" if rules.origin.format == "tsv" else ",")
+
+
+def _cell_text(writer: StatementWriter, formula: Formula) -> str:
+    text, displaced = writer.edited(formula)
+    return "\n".join([*displaced, text.strip()])
 
 
 def _name(rule: Rule) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from indicant.forms.statements import Spelling
 
 # Operators that an author has not used yet are spelled in the family of those they have.
 _ROLES = ("and", "or", "not", "true", "false", "in", "not in")
@@ -19,15 +19,11 @@ _FAMILIES = [
 ]
 _TRUTHS = [("1", "0"), ("true", "false"), ("TRUE", "FALSE"), ("True", "False")]
 
-Spelling = Mapping[str, str]
-"""From an operator's role (`and`, `or`, `not`, `true`, `==`, `in`, ...) to its text. `range` is present
-where the author writes `18 <= age < 65`, and `bare` where names never go in backticks."""
-
 
 def complete(used: Spelling) -> Spelling:
     """The author's spellings, and matching ones for the operators they did not use."""
     family = max(_FAMILIES, key=lambda f: sum(f.get(role) == text for role, text in used.items()))
-    spelling = dict(family)
+    spelling = {"xor": "xor", "implies": "->", "iff": "<->", **family}
     for true, false in _TRUTHS:
         if used.get("true") == true or used.get("false") == false:
             spelling |= {"true": true, "false": false}

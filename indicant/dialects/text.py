@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from indicant.dialects import parsing
-from indicant.dialects.formats import Options
-from indicant.dialects.printing import leaf_text
-from indicant.dialects.statements import Expressions
+from indicant.dialects.options import Options
+from indicant.dialects.remarks import blank_comments
+from indicant.dialects.statements import StatementWriter, read_source
 from indicant.errors import InputError, Place, raise_all
 from indicant.forms.form import atom, reentry
 from indicant.forms.names import BRACED, KEYWORDS, QUOTED, STRING, WORD, quote, unquote
 from indicant.forms.ruleset import Origin, RuleSet
-from indicant.forms.statements import Assumption, Comment, Integers, Rule, Source, Statement
+from indicant.forms.statements import Assumption, Comment, Integers, Rule, Statement
+from indicant.forms.variables import leaf_text
 from indicant.storage.files import decode
 
 _HEAD = re.compile(rf"\s*(@?)({WORD}|{QUOTED})\s*=(?!=)")
@@ -28,9 +28,7 @@ _NEXT_RULE = re.compile(rf"@?(?:{WORD}|{QUOTED})\s*=(?!=)(?!\s*(?:[\"'.-]|[2-9]|
 
 def read(data: bytes, origin: Origin, options: Options) -> RuleSet:
     text, encoding = decode(data, origin.file)
-    rules = RuleSet.of(read_statements(text, origin.file, origin.format), origin._replace(encoding=encoding))
-    raise_all(rules.faults())
-    return rules
+    return RuleSet.of(read_statements(text, origin.file, origin.format), origin._replace(encoding=encoding))
 
 
 def read_facts(text: str, file: str) -> tuple[Assumption | Integers, ...]:
@@ -56,7 +54,7 @@ def read_statements(text: str, file: str, notation: str, facts_only: bool = Fals
 def _statement_texts(text: str, notation: str) -> Iterator[tuple[int, str, str]]:
     """Each statement's line number, its text, and its text with the comments blanked."""
     lines = text.removesuffix("\n").split("\n") if text else []
-    codes = [parsing.blank_comments(line)[0] for line in lines]
+    codes = [blank_comments(line) for line in lines]
     start = 0
     while start < len(lines):
         end, depth = start, opened(codes[start], notation)
@@ -104,12 +102,13 @@ def statement(raw: str, code: str, notation: str, place: Place, facts_only: bool
     if head and not head[1] and head[2].lower() in KEYWORDS:
         raise InputError(f"'{head[2]}' is a keyword; as a name it goes in backticks", place.at(raw, head.start(2)))
     place = place.at(raw, start)
-    written = parsing.read(code[start:end], notation, place)
-    source = Source(notation, written, raw[start:end], raw[:start], raw[end:])
+    if "\n" in code[start:end].strip():  # then the last comment, like the others, is about its own line
+        end = len(raw)
+    source = read_source(raw[start:end], notation, place, raw[:start], raw[end:])
     if head is None:
-        return Assumption(form=written.form, place=place, source=source)
+        return Assumption.from_source(source, place=place)
     name = unquote(head[2])
-    return Rule(head=reentry(name) if head[1] else atom(name), form=written.form, place=place, source=source)
+    return Rule.from_source(source, head=reentry(name) if head[1] else atom(name), place=place)
 
 
 def integer_names(text: str, place: Place) -> tuple[str, ...]:
@@ -121,7 +120,7 @@ def integer_names(text: str, place: Place) -> tuple[str, ...]:
 
 
 def write(rules: RuleSet) -> bytes:
-    expressions = Expressions(rules, rules.origin.format)
+    writer = StatementWriter(rules, rules.origin.format)
     lines: list[str] = []
     for item in rules.statements:
         if isinstance(item, Comment):
@@ -132,5 +131,9 @@ def write(rules: RuleSet) -> bytes:
             lead = f"{leaf_text(item.head)} = " if isinstance(item, Rule) else "assume "
             if "\n" in lead:
                 raise InputError("a name with a line break cannot be written in this format", item.place)
-            lines += expressions.lines(item, lead, own_lead=bool(item.source and item.source.notation))
+            written = writer.lines(item, lead)
+            # A line break that only some brackets allowed would end the rule, now that they are gone.
+            if "\n" in written[-1] and len(list(_statement_texts(written[-1], rules.origin.format))) > 1:
+                written = writer.lines(item, lead, keeps_layout=False)
+            lines += written
     return rules.origin.encoding.encode("".join(line + "\n" for line in lines))

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from datetime import date
-from decimal import Decimal
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from indicant.forms.names import quote
-
-Value = Decimal | date | str
+from indicant.forms.terms import Constant as Constant
+from indicant.forms.terms import Operation, Term
+from indicant.forms.terms import Value as Value
 
 NEGATED = {"<": ">=", "<=": ">", "==": "!=", "in": "not in"}
 NEGATED |= {no: yes for yes, no in NEGATED.items()}
@@ -25,22 +24,6 @@ ORDERINGS: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 
-class Constant(NamedTuple):
-    value: Value
-    text: str
-    """As its author spelled it."""
-
-    @classmethod
-    def of(cls, value: Value) -> Constant:
-        if isinstance(value, str):
-            return cls(value, '"' + value.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"')
-        return cls(value, f"{value:f}" if isinstance(value, Decimal) else value.isoformat())
-
-    @property
-    def type(self) -> str:
-        return "string" if isinstance(self.value, str) else "date" if isinstance(self.value, date) else "number"
-
-
 @dataclass(frozen=True, slots=True)
 class Comparison:
     """`variable relation constant`. Only `in` and `not in` have several constants, and all have one type."""
@@ -52,6 +35,17 @@ class Comparison:
     @property
     def type(self) -> str:
         return self.constants[0].type
+
+    @property
+    def repeats(self) -> int:
+        """How many items of its list an earlier one says already."""
+        return len(self.constants) - len({c.value for c in self.constants}) if len(self.constants) > 1 else 0
+
+    def without_repeats(self) -> Comparison:
+        first: dict[Value, Constant] = {}
+        for constant in self.constants:
+            first.setdefault(constant.value, constant)
+        return replace(self, constants=tuple(first.values()))
 
     def negated(self) -> Comparison:
         return replace(self, relation=NEGATED[self.relation])
@@ -79,7 +73,12 @@ class Opaque:
     text: str
     key: str
     """The text without its spaces: two conditions with one key are one atom."""
-    is_call: bool
+    term: Term = field(compare=False)
+    """A relation between two terms, or a term that is itself a truth value."""
+
+    @property
+    def is_relation(self) -> bool:
+        return isinstance(self.term, Operation) and self.term.operator in NEGATED
 
     def __str__(self) -> str:
         return self.text

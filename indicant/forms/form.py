@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 from weakref import WeakValueDictionary
 
 from indicant.errors import InputError
-from indicant.forms.conditions import Condition
+from indicant.forms.conditions import Comparison, Condition
 
 
 class Kind(Enum):
@@ -213,6 +213,13 @@ def opposite(form: Form) -> Form:
     if form.kind is CROSS and form.parts[0].content is None:
         return form.parts[0]
     return VOID if form is MARK else cross(form)
+
+
+def denial(form: Form) -> Form:
+    """The negation of a form as infix text has it, where `not x < 5` is `x >= 5`."""
+    if isinstance(form.condition, Comparison):
+        return atom(form.condition.negated())
+    return opposite(form)
 
 
 def conjunction(forms: Iterable[Form]) -> Form:

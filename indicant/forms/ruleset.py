@@ -3,21 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from enum import Enum
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from indicant.dialects.parsing import blank_comments, read
-from indicant.dialects.printing import leaf_text
 from indicant.errors import InputError, Place, raise_all
+from indicant.forms.expressions import Expression
 from indicant.forms.form import ATOM, MAX_SHOWN, REENTRY, Form, atom, reentry, walk
 from indicant.forms.registry import Registry, on_cycles
-from indicant.forms.statements import Assumption, Formula, Integers, Rule, Source, Statement
+from indicant.forms.statements import Assumption, Formula, Integers, Rule, Statement
 from indicant.forms.trees import class_forms
-from indicant.forms.variables import subject, type_of
+from indicant.forms.variables import leaf_text, subject, type_of
 from indicant.storage.files import Encoding, StrPath
 
-if TYPE_CHECKING:
-    from indicant.dialects.sheet import Sheet
+
+class Structure(Enum):
+    """What the names of a rule set mean."""
+
+    RULES = "rules"
+    NETWORK = "network"
+    """Every name is the current state of a node."""
+    CIRCUIT = "circuit"
+    """Entries are wires, whose names mean nothing."""
 
 
 class Origin(NamedTuple):
@@ -30,9 +37,11 @@ class Origin(NamedTuple):
     """Declared inputs, or all the nodes of a Boolean network. They survive even when no rule needs them."""
     outputs: tuple[str, ...] = ()
     model: str = ""
-    sheet: Sheet | None = None
+    structure: Structure = Structure.RULES
+    sheet: Any = None
+    """The table that the rules stand in, which only its dialect looks into."""
     facts: tuple[Assumption | Integers, ...] = ()
-    """From another file. They apply, but are not written with the rules."""
+    """From another file. They apply, but are written only where a result rests on them."""
 
 
 class RuleSet(Mapping[str, Form]):
@@ -56,12 +65,28 @@ class RuleSet(Mapping[str, Form]):
         whole = tuple(integers)
         self.statements = (
             *([Integers(whole)] if whole else []),
-            *(Assumption(**_formula(given)) for given in assumptions),
-            *(Rule(head=reentry(key), **_formula(given)) for key, given in (registry or {}).items()),
-            *(Rule(head=atom(name), **_formula(given)) for name, given in (rules or {}).items()),
+            *(Assumption(**self._formula(given)) for given in assumptions),
+            *(Rule(head=reentry(key), **self._formula(given)) for key, given in (registry or {}).items()),
+            *(Rule(head=atom(name), **self._formula(given)) for name, given in (rules or {}).items()),
         )
         self.origin = Origin()
         raise_all(self.faults())
+
+    @staticmethod
+    def _formula(given: Form | str) -> dict[str, Any]:
+        from indicant.dialects.statements import read_source
+
+        if isinstance(given, Form):
+            return {"form": given}
+        source = read_source(given.strip(), "rules")
+        return {"form": source.written.form, "expression": source.written.expression, "source": source}
+
+    def rewritten(self, changes: Mapping[Form, Form | Expression]) -> RuleSet:
+        """With new forms or expressions for some rules, by their heads."""
+        statements = (
+            s.rewritten(changes[s.head]) if isinstance(s, Rule) and s.head in changes else s for s in self.statements
+        )
+        return RuleSet.of(statements, self.origin)
 
     @classmethod
     def of(cls, statements: Iterable[Statement], origin: Origin) -> RuleSet:
@@ -72,17 +97,19 @@ class RuleSet(Mapping[str, Form]):
 
     @classmethod
     def read(cls, path: StrPath, format: str | None = None, **options: Any) -> RuleSet:
-        """Read a file, whose extension gives the format unless `format` does. For options see `formats.Options`."""
+        """Read a file, whose extension gives the format unless `format` does. For options see `Options`."""
         from indicant.dialects import formats
+        from indicant.dialects.options import Options
 
-        return formats.read(path, format, formats.Options(**options))
+        return formats.read(path, format, Options(**options))
 
     @classmethod
     def parse(cls, text: str, format: str = "rules", **options: Any) -> RuleSet:
         """Read the text of a file."""
         from indicant.dialects import formats
+        from indicant.dialects.options import Options
 
-        return formats.load(text.encode(), "", format, formats.Options(**options))
+        return formats.load(text.encode(), "", format, Options(**options))
 
     @classmethod
     def from_sklearn(
@@ -169,11 +196,11 @@ class RuleSet(Mapping[str, Form]):
 
     @property
     def is_network(self) -> bool:
-        return self.origin.format == "bnet"
+        return self.origin.structure is Structure.NETWORK
 
     @property
     def is_circuit(self) -> bool:
-        return self.origin.format in ("blif", "bench")
+        return self.origin.structure is Structure.CIRCUIT
 
     @cached_property
     def state(self) -> set[Form]:
@@ -217,11 +244,3 @@ class RuleSet(Mapping[str, Form]):
                         cause = f"{subject(leaf)} is used as two types: {use} here, and {known}"
                         faults.append(InputError(cause, statement.place_of(leaf)))
         return faults
-
-
-def _formula(given: Form | str) -> dict[str, Any]:
-    if isinstance(given, Form):
-        return {"form": given}
-    text = blank_comments(given)[0].strip()
-    written = read(text, "rules")
-    return {"form": written.form, "source": Source("rules", written, text)}

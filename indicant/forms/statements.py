@@ -2,72 +2,110 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
-from indicant.dialects.builders import Written
-from indicant.dialects.parsing import blank_comments
-from indicant.dialects.printing import leaf_text
 from indicant.errors import NOWHERE, Place
+from indicant.forms.expressions import Expression, Size
 from indicant.forms.form import MARK, REENTRY, Form
+from indicant.forms.variables import leaf_text
+
+Spelling = Mapping[str, str]
+"""From an operator's role (`and`, `or`, `not`, `true`, `==`, `in`, ...) to its text. `range` is present where the
+author writes `18 <= age < 65`, and `bare` where names never go in backticks."""
 
 
-class Size(NamedTuple):
-    """What simplifying lowers, most important first."""
+@dataclass(frozen=True, slots=True, weakref_slot=True)
+class Written:
+    """What a parser makes of a text without comments."""
 
-    literals: int
-    clutter: int
-    complexity: float
+    code: str
+    expression: Expression
+    spelling: Spelling
 
-    @classmethod
-    def of(cls, form: Form) -> Size:
-        return cls(form.literals, 0 if form.literals else max(1, len(form.items)), form.complexity)
+    @property
+    def form(self) -> Form:
+        return self.expression.form
+
+    @property
+    def leaves(self) -> list[Form]:
+        """Every occurrence of an atom or reference, from left to right."""
+        return [node.form for node in self.expression.leaves]
+
+
+class Remark(NamedTuple):
+    """A comment within an expression. It is about the line of code from `start` to `end`."""
+
+    text: str
+    column: int
+    start: int
+    end: int
+    is_above: bool
+    """Whether it has a line of its own, above that code."""
 
 
 class Source(NamedTuple):
-    """How a statement stood in its file: `lead + text + tail`, where `text` is the expression."""
+    """How a statement stood in its file: `lead + text + tail`, where `text` is the expression with its remarks."""
 
     notation: str
     written: Written
     text: str
     lead: str = ""
     tail: str = ""
-    is_stale: bool = False
-    """Whether the form has been rewritten since. It can be the same form: `a | false` is read as `a`."""
+    remarks: tuple[Remark, ...] = ()
+    is_translated: bool = False
+    """Whether the text is in another notation than `notation`, and so gives only order, comments and places."""
+
+    @property
+    def has_commented_clauses(self) -> bool:
+        """Whether comments are about single lines of it, and not about the whole."""
+        return bool(self.remarks) and "\n" in self.text
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Formula:
     form: Form
+    expression: Expression | None = None
+    """The form with an order of evaluation. Rules that were never text, such as a circuit's, have none."""
     place: Place = NOWHERE
     source: Source | None = None
+
+    @classmethod
+    def from_source(cls, source: Source, **fields: object) -> Self:
+        return cls(form=source.written.form, expression=source.written.expression, source=source, **fields)  # type: ignore[arg-type]
 
     @property
     def is_as_written(self) -> bool:
         """Whether the source text can stand for the form."""
-        return self.source is not None and bool(self.source.notation) and not self.source.is_stale
+        source = self.source
+        return source is not None and not source.is_translated and self.expression is source.written.expression
 
-    def rewritten(self, form: Form) -> Self:
-        return replace(self, form=form, source=self.source and self.source._replace(is_stale=True))
+    def rewritten(self, result: Form | Expression) -> Self:
+        if isinstance(result, Form):
+            return replace(self, form=result, expression=None)
+        return replace(self, form=result.form, expression=result)
 
     @property
     def size(self) -> Size:
-        """Counted on the text while there is one, since `a xor b` is shorter than its form."""
-        if self.source is None or not self.is_as_written:
-            return Size.of(self.form)
-        return Size(len(self.source.written.leaves), self.source.written.clutter, self.form.complexity)
+        """Counted on the expression while there is one, since `a xor b` is shorter than its form."""
+        return Size.of(self.form) if self.expression is None else self.expression.size
 
     @property
     def comments(self) -> list[str]:
         """Those inside the expression, and the one after it."""
-        return blank_comments(self.source.text + self.source.tail)[1] if self.source else []
+        if self.source is None:
+            return []
+        _, mark, rest = self.source.tail.partition("#")
+        return [*(remark.text for remark in self.source.remarks), *([mark + rest] if mark else [])]
+
+    def place_at(self, offset: int) -> Place:
+        return self.place if self.source is None else self.place.at(self.source.text, offset)
 
     def place_of(self, leaf: Form) -> Place:
         """Where the text first mentions `leaf`."""
-        if self.source is None or leaf not in self.source.written.leaves:
-            return self.place
-        written = self.source.written
-        return self.place.at(self.source.text, written.offsets[written.leaves.index(leaf)])
+        mentions = self.source.written.expression.leaves if self.source else []
+        return next((self.place_at(node.start) for node in mentions if node.form is leaf), self.place)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

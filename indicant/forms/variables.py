@@ -6,7 +6,13 @@ from collections.abc import Iterable
 
 from indicant.errors import InputError
 from indicant.forms.conditions import Comparison
-from indicant.forms.form import ATOM, Form
+from indicant.forms.form import ATOM, REENTRY, Form
+from indicant.forms.names import quote, quote_key
+
+
+def leaf_text(leaf: Form) -> str:
+    """An atom or reference, as the infix notation writes it."""
+    return quote_key(leaf.name) if leaf.kind is REENTRY else leaf.name if leaf.condition else quote(leaf.name)
 
 
 def subject(leaf: Form) -> str:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Mapping, Sequence
 
-from indicant.forms.conditions import Comparison
-from indicant.forms.form import CROSS, MARK, VOID, Form, atom, call, conjunction, cross, opposite
+from indicant.forms.form import CROSS, MARK, VOID, Form, call, conjunction, denial
 from indicant.minimise.expr import AND, FALSE, OR, TRUE, Expr, in_order
 
 
@@ -47,9 +46,3 @@ def to_form(expr: Expr, leaves: Sequence[Form] | Mapping[int, Form]) -> Form:
     if isinstance(expr, int):
         return denial(leaves[expr >> 1]) if expr & 1 else leaves[expr >> 1]
     return (conjunction if expr[0] == AND else call)([to_form(operand, leaves) for operand in expr[2]])
-
-
-def denial(form: Form) -> Form:
-    if isinstance(form.condition, Comparison):
-        return atom(form.condition.negated())
-    return cross(form) if form.name else opposite(form)

@@ -1,13 +1,11 @@
-"""Which of a rule set's assumptions and abbreviations bear on a given rule."""
+"""Which of a rule set's assumptions bear on a given rule."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 from indicant.forms.conditions import Comparison, Opaque
-from indicant.forms.form import Form, opposite
-
-_MAX_DEFINED_LITERALS = 40
+from indicant.forms.form import Form
 
 
 def topic(leaf: Form) -> Hashable:
@@ -43,22 +41,3 @@ class Assumptions:
                     topics += self.topics[form]
             visited.add(each)
         return list(found)
-
-
-def definitions_below(form: Form, abbreviations: Mapping[Form, Form], assumptions: Assumptions) -> list[Form]:
-    """`@k <-> body` for the nearest abbreviations that a form uses, if they have anything in common with it."""
-    if form.literals > _MAX_DEFINED_LITERALS:
-        return []
-    leaves = form.leaves
-    used: dict[Form, Form] = {}
-    room = _MAX_DEFINED_LITERALS
-    for leaf in leaves:
-        if leaf in abbreviations and leaf not in used and (body := abbreviations[leaf]).literals <= room:
-            used[leaf] = body
-            room -= body.literals
-            leaves += body.leaves
-    topics = list(map(topic, leaves))
-    is_informative = len(set(topics)) < len(topics) or any(each in assumptions.about for each in topics)
-    if not is_informative and all(body.literals for body in used.values()):
-        return []
-    return [(opposite(head) | body) & (head | opposite(body)) for head, body in used.items()]

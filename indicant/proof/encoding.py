@@ -15,10 +15,10 @@ from decimal import Decimal
 from itertools import count, pairwise
 from typing import Any, NamedTuple
 
-from indicant.dialects.printing import leaf_text
 from indicant.forms.conditions import Comparison, Constant, Opaque, Value
 from indicant.forms.form import MARK, VOID, Form, atom, cross, substitute
 from indicant.forms.names import natural_order, quote
+from indicant.forms.variables import leaf_text
 
 _EXACT = decimal.Context(prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN)
 

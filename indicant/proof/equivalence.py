@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from typing import Literal, NamedTuple, TypeVar
 
-from indicant.dialects.printing import leaf_text
 from indicant.errors import InputError, Place, Undecided
 from indicant.forms.form import ATOM, MARK, VOID, Form, atom, conjunction, substitute, walk
 from indicant.forms.registry import expansion
 from indicant.forms.ruleset import RuleSet
-from indicant.forms.variables import refuse_mixed_types
-from indicant.proof import Claim, Counterexample, check_claims
+from indicant.forms.variables import leaf_text, refuse_mixed_types
 from indicant.proof.assumptions import Assumptions
+from indicant.proof.checker import Claim, check_claims
+from indicant.proof.encoding import Counterexample
 from indicant.runtime.collection import rare_collection
 
 T = TypeVar("T")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,14 +11,22 @@ from pathlib import Path
 from typing import NamedTuple
 
 from indicant.dialects import formats
+from indicant.dialects.options import Options
+from indicant.dialects.statements import on_one_line
 from indicant.errors import InputError, Place
-from indicant.minimise.budget import Effort
+from indicant.forms.ruleset import RuleSet
+from indicant.forms.statements import Assumption
+from indicant.minimise import Effort
 from indicant.parallel import as_finished, in_order
+from indicant.rewrite.differences import unified_diff
 from indicant.rewrite.laws import Law
-from indicant.rewrite.pipeline import RuleReport, simplify_rules
+from indicant.rewrite.passes.premises import premises_used
+from indicant.rewrite.pipeline import Simplification, simplify_rules
+from indicant.rewrite.reports import RuleReport
 from indicant.runtime.progress import Progress
 from indicant.storage.files import STANDARD_STREAM, StrPath, display_name, make_folder, read_bytes, write_whole
 from indicant.storage.inputs import note_input
+from indicant.tables.workbook import is_workbook
 
 
 class FileReport(NamedTuple):
@@ -41,6 +50,8 @@ class FileReport(NamedTuple):
     """What the input and the output are, for the guard against replacing an input."""
     content: bytes = b""
     """The output, if its target is `-`."""
+    diff: str = ""
+    """From the input to the output, if that was asked for."""
 
 
 class _Job(NamedTuple):
@@ -73,18 +84,19 @@ def simplify_files(
     folder: StrPath | None = None,
     share: bool = False,
     format: str | None = None,
-    options: formats.Options = formats.Options(),  # noqa: B008 - immutable
+    options: Options = Options(),  # noqa: B008 - immutable
     to: str | None = None,
     laws: Sequence[Law] | None = None,
+    diff: bool = False,
     jobs: int = 1,
     progress: Progress | None = None,
 ) -> Iterator[FileReport | InputError]:
     """Simplify each file into its target, or with None into nothing. Yields its report or its fault, in their order.
 
     Files are spread over the jobs; but one that outweighs the rest has its rules spread. `folder` is made when first
-    needed.
+    needed. With `diff`, each report has a unified diff.
     """
-    how = _Settings(effort, share, format, options._replace(assume=None), formats.read_assumed(options), to, laws)
+    how = _Settings(effort, share, format, options._replace(assume=None), formats.read_assumed(options), to, laws, diff)
     files = list(targets)
     for file in files:
         note_input(file)  # so that no output lands on a file that is yet to be read
@@ -134,7 +146,9 @@ def _divided(files: list[str], jobs: int, share: bool) -> tuple[list[int], list[
     is_heavy = (
         not share and len(files) > 2 and 3 * sizes[order[0]] > sum(sizes) and sizes[order[0]] > 2 * sizes[order[1]]
     )
-    return order[:is_heavy], order[is_heavy:]
+    if is_heavy:
+        return order[:1], order[1:]
+    return [], order
 
 
 def _about(name: str, progress: Progress, stage: str, done: int, total: int) -> None:
@@ -145,10 +159,11 @@ class _Settings(NamedTuple):
     effort: Effort
     share: bool
     format: str | None
-    options: formats.Options
+    options: Options
     assumed: formats.Assumed
     to: str | None
     laws: Sequence[Law] | None
+    diff: bool
 
 
 def _simplified(how: _Settings, jobs: int, progress: Progress | None, job: _Job) -> FileReport | InputError:
@@ -163,32 +178,56 @@ def _simplified(how: _Settings, jobs: int, progress: Progress | None, job: _Job)
         rules = formats.assuming(rules, how.assumed)
         to = formats.output_format(rules.origin.format, target, how.to)
         done = simplify_rules(rules, how.effort, share=how.share, to=to, laws=how.laws, jobs=jobs, progress=progress)
-        content = b"" if job.target is None else formats.dump_for(done.after, target, to)
+        content = b"" if job.target is None else _content(done, job.data, target)
+        diff = _diff(done, job.data) if how.diff else ""
     except InputError as error:
         return error
     except MemoryError:
         return InputError("out of memory; split this file", Place(display_name(job.file)))
-    before, after, reports, unwritten = done
-    plain = after if before.is_network else before
-    names = (
-        [leaf.name for leaf in plain.leaves if leaf.name in plain and leaf not in plain.state]
-        if before.is_network != after.is_network
-        else []
-    )
+    before, after, reports = done
+    premises = [] if formats.DIALECTS[to].has_facts else premises_used(before, after)
     return FileReport(
-        before.origin.file,
-        after.origin.format,
-        before.literals,
-        after.literals,
-        before.complexity,
-        after.complexity,
-        len(after.registry),
-        done.has_shrunk,
-        before.is_network,
-        sorted(names),
-        reports,
-        time.perf_counter() - started,
-        unwritten,
-        (formats.file_kind(before, before.origin.format), formats.file_kind(before, to)),
-        content,
+        file=before.origin.file,
+        format=to,
+        literals_before=before.literals,
+        literals_after=after.literals,
+        complexity_before=before.complexity,
+        complexity_after=after.complexity,
+        entries=len(after.registry),
+        has_shrunk=done.has_shrunk,
+        is_network=before.is_network,
+        reinterpreted=_reinterpreted(before, after),
+        rules=reports,
+        seconds=time.perf_counter() - started,
+        unwritten_premises=[on_one_line(fact) for fact in premises if isinstance(fact, Assumption)],
+        kinds=(formats.file_kind(before, before.origin.format), formats.file_kind(before, to)),
+        content=content,
+        diff=diff,
     )
+
+
+def _content(done: Simplification, data: bytes, target: str) -> bytes:
+    """A file in which nothing changes stays the same to the byte."""
+    is_same = done.after.origin.format == done.before.origin.format and not done.has_shrunk
+    if is_same and not (target == STANDARD_STREAM and is_workbook(data)):
+        return data
+    return formats.dump_for(done.after, target, done.after.origin.format)
+
+
+def _diff(done: Simplification, data: bytes) -> str:
+    """A workbook is compared as the CSV text of its worksheet."""
+    old = formats.dump_for(done.before, STANDARD_STREAM, None) if is_workbook(data) else data
+    new = _content(done, data, STANDARD_STREAM)
+    return unified_diff(_exact_text(old), _exact_text(new), done.before.origin.file)
+
+
+def _exact_text(data: bytes) -> str:
+    """With its line ends and any UTF-8 byte-order mark, which a patch has to match."""
+    return data.decode(json.detect_encoding(data).removesuffix("-sig"))
+
+
+def _reinterpreted(before: RuleSet, after: RuleSet) -> list[str]:
+    if before.is_network == after.is_network:
+        return []
+    plain = after if before.is_network else before
+    return sorted(leaf.name for leaf in plain.leaves if leaf.name in plain and leaf not in plain.state)

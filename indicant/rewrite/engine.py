@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from indicant.forms.form import CALL, CROSS, VOID, Form, call, cross, substitute, walk
-from indicant.minimise.budget import Budget
+from indicant.minimise import Budget
 from indicant.rewrite.laws import Law, built_in_laws
 from indicant.rewrite.matching import Binding, Pattern, matches
 
@@ -43,6 +43,8 @@ class Outcome(NamedTuple):
     stop: Literal["normal form", "loop", "budget"]
     reason: str = ""
     """For any stop but a normal form, what happened."""
+    laws: tuple[str, ...] = ()
+    """The names of those that were applied."""
 
 
 @lru_cache(maxsize=16)
@@ -107,6 +109,7 @@ def normalise(form: Form, laws: Sequence[Law] | None = None) -> Outcome:
     normal: dict[Form, Form] = {}
     under_way: set[Form] = set()
     recent: list[str] = []
+    applied: dict[str, None] = {}
     looped = False
 
     def work_on(current: Form) -> Generator[Form, Form, Form]:
@@ -132,6 +135,7 @@ def normalise(form: Form, laws: Sequence[Law] | None = None) -> Outcome:
                 visited.append(current)
                 break
             recent[:] = [*recent[-7:], step.direction.law.name]
+            applied[step.direction.law.name] = None
             current = step.result
         else:
             current = normal[current]
@@ -154,10 +158,14 @@ def normalise(form: Form, laws: Sequence[Law] | None = None) -> Outcome:
     assert answer is not None
     names = ", ".join(dict.fromkeys(recent))
     if looped:
-        return Outcome(answer, "loop", f"the laws loop: {names} led back to a form that was being rewritten")
+        return Outcome(
+            answer, "loop", f"the laws loop: {names} led back to a form that was being rewritten", tuple(applied)
+        )
     if budget.spent:
-        return Outcome(answer, "budget", "the budget ran out" + (f" while applying {names}" if names else ""))
-    return Outcome(answer, "normal form")
+        return Outcome(
+            answer, "budget", "the budget ran out" + (f" while applying {names}" if names else ""), tuple(applied)
+        )
+    return Outcome(answer, "normal form", laws=tuple(applied))
 
 
 def _pieces(space: Form) -> Sequence[Form]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from indicant import grammars
 from indicant.dialects import parsing
 from indicant.dialects.printing import to_text
+from indicant.dialects.remarks import blank_comments
 from indicant.errors import NOWHERE, InputError, Place, raise_all
 from indicant.forms.form import ATOM, VOID, Form
 from indicant.proof import Claim, check_claims
@@ -80,7 +81,7 @@ def parse_laws(text: str, file: str = "") -> tuple[Law, ...]:
     laws: dict[str, Law] = {}
     faults: list[InputError] = []
     for number, line in enumerate(text.split("\n"), 1):
-        code, place = parsing.blank_comments(line)[0].rstrip(), Place(file, number, 1, line)
+        code, place = blank_comments(line).rstrip(), Place(file, number, 1, line)
         try:
             if code and laws.setdefault((law := parse_law(code, place, f"law {number}")).name, law) is not law:
                 raise InputError(f"duplicate name: there already is a law called {law.name}", place)

@@ -12,7 +12,7 @@ from itertools import chain, combinations
 from typing import NamedTuple
 
 from indicant.forms.form import Form, call
-from indicant.minimise.budget import Budget
+from indicant.minimise import Budget
 
 Binding = dict[Form, Form]
 _Equation = tuple[tuple[Form, ...], Sequence[Form], tuple[int, ...], bool]

@@ -8,15 +8,16 @@ from itertools import product
 from typing import TYPE_CHECKING
 
 from indicant.dialects import parsing
-from indicant.dialects.printing import leaf_text, to_text
-from indicant.dialects.spelling import complete
+from indicant.dialects.statements import StatementWriter, read_source
 from indicant.errors import Undecided
 from indicant.forms.evaluation import fold
-from indicant.forms.form import ATOM, Form, walk
+from indicant.forms.form import ATOM, atom, walk
 from indicant.forms.names import QUOTED, WORD, natural_order, unquote
+from indicant.forms.ruleset import Origin, RuleSet
 from indicant.forms.soft import MAX_DEPTH, soft_value
 from indicant.forms.statements import Rule
-from indicant.forms.variables import refuse_mixed_types
+from indicant.forms.variables import leaf_text, refuse_mixed_types
+from indicant.minimise import Effort
 from indicant.proof import Claim, check_claims
 from indicant.rewrite import built_in_laws, demonstration, simplify_rules
 from indicant.rewrite.demonstration.export import save
@@ -37,8 +38,8 @@ def evaluate_line(session: Session, span: Span) -> str:
     state = session.state
     left, right = span.sides()
     if right is None:
-        form, note = _simplified(state, state.resolve(left))
-        return f"{form}{note}"
+        result, note = _simplified(state, Rule(head=atom("\n"), form=state.resolve(left)), "lof")
+        return f"{result.form}{note}"
     if re.fullmatch(rf"@(?:{WORD}|{QUOTED})", left.text):
         head = parsing.read(left.text, "lof", left.place).form
         session.state = state.defining([Rule(head=head, form=state.read(right))])
@@ -46,11 +47,13 @@ def evaluate_line(session: Session, span: Span) -> str:
     return _refutation(state, left, right) or "holds"
 
 
-def _simplified(state: State, form: Form) -> tuple[Form, str]:
-    refuse_mixed_types(form.leaves)
-    done = simplify_rules(state.alone(form), "normal" if state.built_in else "fast", laws=state.active_laws)
+def _simplified(state: State, rule: Rule, notation: str) -> tuple[Rule, str]:
+    """A rule on its own, under the loaded assumptions; and a line that says why it stopped early, if it did."""
+    refuse_mixed_types(rule.form.leaves)
+    effort: Effort = "normal" if state.built_in else "fast"
+    done = simplify_rules(state.alone(rule), effort, to=notation, laws=state.active_laws)
     note = done.reports[0].note
-    return done.after.rules[0].form, f"\n(stopped early: {note})" if note else ""
+    return done.after.rules[0], f"\n(stopped early: {note})" if note else ""
 
 
 def _refutation(state: State, left: Span, right: Span) -> str | None:
@@ -74,12 +77,15 @@ def _refutation(state: State, left: Span, right: Span) -> str | None:
 def logic(session: Session, span: Span) -> str:
     """Simplify an expression in the infix notation."""
     state = session.state
-    written = parsing.read(span.text, "rules", span.place)
-    given = state.meant(state.with_lets(written.form), span)
-    form, note = _simplified(state, given)
-    if given is written.form and form.literals > len(written.leaves):  # it is shorter with xor
-        return " ".join(span.text.split())
-    return to_text(form, "rules", written.leaves, complete(written.spelling)) + note
+    source = read_source(span.text, "rules", span.place)
+    given = state.meant(state.with_lets(source.written.form), span)
+    rule = Rule.from_source(source, head=atom("\n"))
+    if given is not rule.form:
+        # What the names stand for has no place in this text, which then gives only the order and the spelling.
+        rule = replace(rule.rewritten(state.written_out(source.written.expression)), source=None)
+    result, note = _simplified(state, rule, "rules")
+    spelled_alike = RuleSet.of([Rule.from_source(source, head=rule.head)], Origin())
+    return StatementWriter(spelled_alike, "rules").on_one_line(result) + note
 
 
 def _shown(session: Session, shown: demonstration.Demonstration, file: str | None) -> str:

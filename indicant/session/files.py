@@ -21,7 +21,7 @@ from indicant.dialects.text import read_statements
 from indicant.errors import InputError, Place
 from indicant.forms.form import MARK, atom
 from indicant.forms.names import quote
-from indicant.forms.ruleset import Origin, RuleSet
+from indicant.forms.ruleset import Origin, RuleSet, Structure
 from indicant.forms.statements import Assumption, Comment, Integers, Rule, Statement
 from indicant.rewrite.laws import parse_law, read_laws
 from indicant.runtime.terminal import Styled, visible
@@ -52,6 +52,10 @@ def _settings(state: State) -> Iterator[str]:
     for name, held in (("facts", state.facts), ("context", state.context)):
         if held is not None:
             yield f"{name} {b64encode(held.to_bytes()).decode()}"
+
+
+def _network(file: str, inputs: tuple[str, ...]) -> Origin:
+    return Origin("bnet", file, inputs=inputs, structure=Structure.NETWORK)
 
 
 def _archive(span: Span) -> tuple[bytes, str]:
@@ -86,7 +90,7 @@ def _restored(text: str, file: str, scratch: Session) -> State:
                 state = replace(state, context=Context.from_bytes(*_archive(span)))
             elif setting[1] == "network":
                 nodes = parsing.read(span.text, "lof", span.place).leaves
-                origin = origin._replace(format="bnet", inputs=tuple(node.name for node in nodes))
+                origin = _network(file, tuple(node.name for node in nodes))
             elif line in ("#: laws mine", "#: letters on"):
                 state = replace(state, built_in=False) if setting[1] == "laws" else replace(state, letters=True)
             else:
@@ -193,10 +197,10 @@ def load(session: Session, span: Span) -> str:
         if state.rules.rules and state.rules.is_network != rules.is_network:
             raise span.error("names mean other things in a network than in other rules, so :clear these first")
         # A session holds its rules in the lof notation, which has no don't-cares.
-        statements = formats.without_foreign_text(rules, "lof").statements
+        statements = rules.statements
         merged = state.defining([replace(s, care=MARK) if isinstance(s, Rule) else s for s in statements]).rules
         inputs = tuple(dict.fromkeys((*state.rules.origin.inputs, *rules.origin.inputs))) if rules.is_network else ()
-        origin = Origin("bnet" if rules.is_network else "lof", path, inputs=inputs)
+        origin = _network(path, inputs) if rules.is_network else Origin("lof", path)
         session.state = replace(state, rules=RuleSet.of(merged.statements, origin), loaded=rules)
     else:
         outputs = [visible(output) for _, output in session.run_all(text, path, nested=True) if output]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from indicant.dialects.printing import leaf_text
 from indicant.forms.names import quote
+from indicant.forms.variables import leaf_text
 from indicant.session.commands import COMMANDS, command
 from indicant.session.lines import Span
 from indicant.session.state import State

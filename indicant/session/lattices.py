@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from indicant.dialects.formats import without_foreign_text
 from indicant.names import Lexicon, loosely, typed_number
 from indicant.session.commands import command, options_of
 from indicant.session.lines import Span
@@ -127,7 +126,7 @@ def list_implications(session: Session, span: Span) -> str:
     def run(count: int, min_support: float, assume: bool) -> list[str]:
         basis = _context(session, span).basis(min_support)
         if assume:
-            facts = without_foreign_text(basis.to_ruleset(assume=True), "lof")
+            facts = basis.to_ruleset(assume=True)
             session.state = session.state.defining(list(facts.statements))
         return implication_lines(basis, count) or ["there are none"]
 

@@ -118,5 +118,5 @@ def learn_rules(session: Session, span: Span) -> str:
         return rules.to_text() + summary
     learned, state = run_learn(**options), session.state
     if not learned.model.rules_.soft_atoms and not state.rules.is_network:
-        session.state = state.defining(list(formats.without_foreign_text(learned.model.to_ruleset(), "lof").rules))
+        session.state = state.defining(list(learned.model.to_ruleset().rules))
     return f"{learned.model.rules_}\n{learned}"

@@ -7,7 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from indicant import grammars
-from indicant.dialects.parsing import blank_comments
+from indicant.dialects.remarks import blank_comments
 from indicant.dialects.text import opened
 from indicant.errors import InputError, Place
 
@@ -63,7 +63,7 @@ class Span(NamedTuple):
 
 def is_open(text: str) -> bool:
     """Whether a line has a bracket open, and so goes on."""
-    code = blank_comments(text)[0]
+    code = blank_comments(text)
     if _FORM_COMMANDS.match(code):
         return opened(code.replace("=>", "=").replace("<=", "="), "lof") > 0
     return bool(re.match(r"\s*:(?:logic|vec)\b", code)) and opened(code, "rules") > 0

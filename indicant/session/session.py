@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from itertools import islice
 
-from indicant.dialects.parsing import blank_comments
-from indicant.dialects.printing import leaf_text
+from indicant.dialects.remarks import blank_comments
 from indicant.errors import NOWHERE, InputError, Place
+from indicant.forms.variables import leaf_text
 from indicant.session.calculus import evaluate_line
 from indicant.session.commands import COMMANDS
 from indicant.session.lines import Span, is_open
@@ -37,7 +37,7 @@ class Session:
 
     def run(self, line: str, place: Place = NOWHERE) -> str:
         """Run one line, and return what it prints. If it fails, the state is as it was."""
-        code = re.sub(r"\s#\s.*", "", line) if _NAMES_WITH_HASHES.match(line) else blank_comments(line)[0]
+        code = re.sub(r"\s#\s.*", "", line) if _NAMES_WITH_HASHES.match(line) else blank_comments(line)
         span = Span(code, place._replace(column=1, text=line.partition("\n")[0])).cut(0)
         before, depth = self.state, len(self.earlier)
         try:

@@ -9,11 +9,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from indicant.dialects import parsing
-from indicant.dialects.printing import leaf_text
+from indicant.dialects.statements import translated
+from indicant.forms.expressions import Expression, transform
 from indicant.forms.form import REENTRY, Form, atom, conjunction, substitute
 from indicant.forms.names import BRACED, QUOTED, WORD
 from indicant.forms.ruleset import Origin, RuleSet
 from indicant.forms.statements import Assumption, Integers, Rule, Statement
+from indicant.forms.translation import expression_of, with_conjunctions
+from indicant.forms.variables import leaf_text
 from indicant.proof.equivalence import Meaning
 from indicant.rewrite import Law, built_in_laws
 from indicant.session.lines import Span
@@ -94,10 +97,26 @@ class State:
         """The loaded assumptions that bear on some forms."""
         return conjunction(self.meaning.assumptions.bearing_on(forms))
 
-    def alone(self, form: Form) -> RuleSet:
-        """A form as a rule set of its own, under the loaded assumptions."""
-        facts = [Assumption(form=fact) for fact in self.meaning.assumptions.bearing_on([form])]
-        return RuleSet.of([Integers(tuple(self.rules.integers)), *facts, Rule(head=atom("\n"), form=form)], Origin())
+    def written_out(self, expression: Expression) -> Expression:
+        """An infix expression as `meant` gives its form, with every rule that it names in that rule's own order."""
+        rules = {rule.head: rule for rule in self.rules.rules if rule.head not in self.rules.state}
+        known: dict[Expression, Expression] = {}
+
+        def build(node: Expression, operands: list[Expression]) -> Expression:
+            if node.parts:
+                return Expression(node.operator, operands, node.start, node.end)
+            named = rules.get(node.form)
+            if named and named.expression and node.form.name not in self.lets:
+                return transform(translated(named, "rules").expression or named.expression, build, known)
+            meant = self.meaning(self.with_lets(node.form))
+            return node if meant is node.form else with_conjunctions(expression_of(meant))
+
+        return transform(expression, build, known)
+
+    def alone(self, rule: Rule) -> RuleSet:
+        """A rule as a rule set of its own, under the loaded assumptions."""
+        facts = [Assumption(form=fact) for fact in self.meaning.assumptions.bearing_on([rule.form])]
+        return RuleSet.of([Integers(tuple(self.rules.integers)), *facts, rule], Origin())
 
     def defining(self, statements: list[Statement]) -> State:
         """With more statements. A rule takes the place of the one that had its name."""

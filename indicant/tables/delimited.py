@@ -13,6 +13,7 @@ from indicant.errors import InputError, Place
 from indicant.tables.cells import as_text
 
 _SAMPLE_ROWS = 200
+_QUOTED_CELL = re.compile(r'(?<![^\n\t;,|])"(?:[^"]|"")*+"(?![^\n\t;,|])')
 
 
 def _reader(lines: Iterator[str], delimiter: str, strict: bool = False) -> Iterator[list[str]]:
@@ -25,8 +26,10 @@ def find_delimiter(text: str) -> str:
     if declared := re.match(r'"?sep=([^"\n ])"?\n', text):
         return declared[1]
 
+    sample = _QUOTED_CELL.sub("cell", text[:1_000_000])  # its lines may be full of another delimiter
+
     def agreement(delimiter: str) -> tuple[float, bool]:
-        rows = islice(_reader(io.StringIO(text[:1_000_000]), delimiter), _SAMPLE_ROWS)
+        rows = islice(_reader(io.StringIO(sample), delimiter), _SAMPLE_ROWS)
         widths = Counter(len(row) for row in rows if len(row) > 1)
         # Rows may leave out their last cells, so a row of another width still counts for something.
         return max(widths.values(), default=0) + widths.total() / 2, not widths and delimiter == ","

@@ -60,8 +60,8 @@ def test_a_workbook_changes_in_its_rule_cells_only(cli, here, book):
     sheet = openpyxl.load_workbook("out.xlsx")["Rules"]
     rows = [[cell.value for cell in row] for row in sheet.iter_rows(min_row=4)]
     assert rows == [
-        ["=1+1", "p", "d | @1"],
-        [7, "q", "gold | @1"],
+        ["=1+1", "p", "@1 | d"],
+        [7, "q", "@1 | gold"],
         [None, "assume", "gold -> member"],
         [None, "@1", "a & b & c"],
     ]

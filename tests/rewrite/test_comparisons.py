@@ -22,7 +22,7 @@ RANDOM = st.randoms(use_true_random=True)
         ("!(x < 5)", "x >= 5"),
         ("!(x < 5) & y", "x >= 5 & y"),
         ("5 < x & y", "5 < x & y"),
-        ("x<-1 | x<-2", "x < -1"),
+        ("x<-1 | x<-2", "x<-1"),
         ("x > 0.10 & x > 0.05", "x > 0.10"),
         ("x > 0.1 & x <= 0.10000000000000000001", "x > 0.1 & x <= 0.10000000000000000001"),
         ("x >= 1e3 & x <= 1000 & y", "x == 1000 & y"),
@@ -40,7 +40,7 @@ RANDOM = st.randoms(use_true_random=True)
         ("income >= 3*rent & (a | income>=3 * rent)", "income >= 3*rent"),
         ("debt < limit | debt >= limit", "debt < limit | debt >= limit"),
         ("is_open(account, 'x') & b & b", "is_open(account, 'x') & b"),
-        ("not (a + b) * 2 > c and d and d", "not ((a + b) * 2 > c) and d"),
+        ("not (a + b) * 2 > c and d and d", "not (a + b) * 2 > c and d"),
     ],
 )
 def test_small_cases(text, expected):

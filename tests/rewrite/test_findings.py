@@ -19,7 +19,7 @@ def test_findings_agree_with_brute_force(generator, by_sat):
     with pytest.MonkeyPatch.context() as patch:
         if by_sat:
             patch.setattr(reasoner, "_CAPACITY", 16)
-        findings = check(RuleSet.parse(text), ["no-effect"])
+        findings = check(RuleSet.parse(text), ["no-effect", "dead-branch", "repeated"])
     rows = [run(text, world) for world in worlds]
     groups = {}
     for name in RuleSet.parse(text):

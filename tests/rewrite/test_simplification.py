@@ -8,7 +8,7 @@ from indicant import InputError, RuleSet, equivalent, parse, simplify
 from indicant.forms import MARK, atom, cross
 from indicant.minimise import strategy
 from indicant.rewrite import simplify_rules
-from indicant.rewrite.passes import reduction, sharing
+from indicant.rewrite.passes import editing, sharing
 from tests.oracle import NAMES, cases, forms, random_rule, run, table
 
 EFFORTS = st.sampled_from(["fast", "normal", "high"])
@@ -113,16 +113,12 @@ def test_a_spent_budget_gives_the_best_so_far(monkeypatch):
 
 def test_a_wrong_result_is_never_written(monkeypatch):
     text = "r = a & b | a & c\ns = a & (b | c) | d\nt = a & (b | c) & e\n"
-    monkeypatch.setattr(reduction, "minimise", lambda *arguments: (MARK, False))
-    monkeypatch.setattr(sharing, "share", lambda rules, *options: RuleSet(dict.fromkeys(rules, "a")))
+    monkeypatch.setattr(editing, "minimise", lambda *arguments: (MARK, False))
+    monkeypatch.setattr(sharing, "with_new_entries", lambda rules, *options: RuleSet(dict.fromkeys(rules, "a")))
     for share in (False, True):
         done = simplify_rules(RuleSet.parse(text), share=share)
         assert done.after.to_text() == text
         assert "not proved" in done.reports[0].note
-
-
-def test_comments_inside_a_changed_rule_move_above_it():
-    assert simplified("r = (a &  # why\n     a)  # note\n") == "# why\nr = a  # note\n"
 
 
 def test_dont_cares_are_used():
@@ -139,7 +135,7 @@ def test_an_abbreviation_is_understood_but_a_name_is_an_atom():
 def test_sharing_only_where_it_lowers_the_total():
     assert simplified("p = a & b | c\nq = a & b | d\n", share=True) == "p = a & b | c\nq = a & b | d\n"
     shared = simplified("# top\np = a & b & c | d\n# about q\nq = a & b & c | e\n", share=True)
-    assert shared == "# top\n@1 = a & b & c\np = d | @1\n# about q\nq = e | @1\n"
+    assert shared == "# top\n@1 = a & b & c\np = @1 | d\n# about q\nq = @1 | e\n"
 
 
 @pytest.mark.parametrize("share", [False, True])

@@ -6,13 +6,13 @@ from collections.abc import Container, Sequence
 from enum import Flag
 from typing import NamedTuple
 
-from indicant.dialects.printing import leaf_text
 from indicant.errors import InputError
 from indicant.forms.conditions import Comparison
 from indicant.forms.drawing.lettering import printable
 from indicant.forms.drawing.rows import Row
 from indicant.forms.form import CROSS, REENTRY, Form, atom, walk
 from indicant.forms.names import natural_order
+from indicant.forms.variables import leaf_text
 
 MAX_NODES, MAX_EDGES = 1_000, 3_000
 

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from indicant.dialects.printing import arrangement, leaf_text
 from indicant.errors import InputError
 from indicant.forms.drawing.lettering import cells, printable
 from indicant.forms.form import CALL, REENTRY, VOID, Form, reentry, walk
+from indicant.forms.reading_order import arrangement
 from indicant.forms.ruleset import RuleSet
+from indicant.forms.variables import leaf_text
 
 MAX_PARTS, MAX_DEPTH = 5_000, 100
 _LINE = 96  # terminal columns, after which a row continues below

@@ -6,6 +6,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from indicant.dialects import parsing
+from indicant.dialects.remarks import blank_comments
 from indicant.errors import InputError, Place, raise_all
 from indicant.forms import Form
 from indicant.storage.files import StrPath, display_name, read_text
@@ -33,7 +34,7 @@ def parse_pairs(text: str, file: str = "") -> list[Pair]:
     """Lines of `before => after`, in the lof notation."""
     pairs, faults = [], []
     for number, line in enumerate(text.split("\n"), 1):
-        code, place = parsing.blank_comments(line)[0], Place(file, number, 1, line)
+        code, place = blank_comments(line), Place(file, number, 1, line)
         before, arrow, after = code.partition("=>")
         try:
             if code.strip() and not arrow:

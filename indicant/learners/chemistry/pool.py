@@ -15,7 +15,7 @@ from indicant.errors import InputError
 from indicant.forms import Form
 from indicant.learners.chemistry.candidates import candidates, canonical
 from indicant.learners.chemistry.pairs import Pair
-from indicant.minimise.budget import Budget
+from indicant.minimise import Budget
 from indicant.rewrite.engine import directions, normalise, rewrites
 from indicant.rewrite.laws import Law, fault_of
 from indicant.runtime.progress import Progress

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from indicant.dialects.parsing import parse
 from indicant.errors import InputError
+from indicant.forms import parse
 from indicant.forms.form import Form
-from indicant.minimise.budget import Budget
+from indicant.minimise import Budget
 from indicant.proof.equivalence import counterexample
 from indicant.rewrite.demonstration.completeness import Induction
 from indicant.rewrite.demonstration.replay import FaultyStep, replay

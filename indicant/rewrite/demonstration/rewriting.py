@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from indicant.forms.form import Form
-from indicant.minimise.budget import Budget
+from indicant.minimise import Budget
 from indicant.rewrite.demonstration.steps import Demonstration, Path, Step, make_step, spaces, with_space
 from indicant.rewrite.engine import Rewrite, directions, rewrites, weight
 from indicant.rewrite.laws import Law

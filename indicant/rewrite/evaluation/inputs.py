@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
@@ -12,15 +11,15 @@ from numpy.typing import NDArray
 from indicant.errors import InputError, raise_all
 from indicant.forms.conditions import Comparison, Opaque
 from indicant.forms.form import REENTRY, Form
+from indicant.forms.terms import Operation, Variable, variables_of
 from indicant.forms.variables import subject
 from indicant.proof.encoding import Encoding
-from indicant.rewrite.evaluation.arithmetic import Arithmetic
+from indicant.rewrite.evaluation import arithmetic
 from indicant.tables.columns import Column, position
 from indicant.tables.features import Numbers, categories, interpret
 from indicant.tables.table import Table
 
 Flags = NDArray[np.bool_]
-_NULL_TEST = re.compile(r"(?:`(?P<quoted>(?:[^`]|``)+)`|(?P<bare>[\w.]+))\s*(?P<relation>[=!]=)\s*null").fullmatch
 
 
 class Inputs(NamedTuple):
@@ -41,8 +40,8 @@ def _header(leaf: Form) -> str:
 def column_names(leaves: Sequence[Form]) -> list[str]:
     """The headers that the leaves may need."""
     names = list(map(_header, leaves))
-    sums = (Arithmetic.of(leaf.name) for leaf in leaves if isinstance(leaf.condition, Opaque))
-    return names + [name for each in sums if each for name in each.names]
+    terms = (leaf.condition.term for leaf in leaves if isinstance(leaf.condition, Opaque))
+    return names + [name for term in terms if arithmetic.is_arithmetic(term) for name in variables_of(term)]
 
 
 def read_inputs(
@@ -86,16 +85,18 @@ def _column(table: Table, name: str) -> Column:
 
 def _truths(table: Table, spellings: list[Form], inputs: Inputs) -> NDArray[np.floating]:
     leaf = spellings[0]
-    if leaf.condition is None:
+    if not isinstance(leaf.condition, Opaque):
         return _column(table, _header(leaf)).truths()
     for column in table.columns:
         if any("".join(column.name.split()) == "".join(each.name.split()) for each in spellings):
             return column.truths()
-    if (test := _NULL_TEST(leaf.name)) and (tested := table.find(test["bare"] or test["quoted"].replace("``", "`"))):
-        return np.asarray(_is_null(tested) == (test["relation"] == "=="), float)
-    arithmetic = Arithmetic.of(leaf.name)
-    if arithmetic and all(map(table.find, arithmetic.names)):
-        return arithmetic.truths(table, {name: _column(table, name) for name in arithmetic.names})
+    term = leaf.condition.term
+    if isinstance(term, Operation) and arithmetic.is_arithmetic(term):
+        match term:
+            case Operation("==" | "!=", (Variable(name), Variable("null"))) if tested := table.find(name):
+                return np.asarray(_is_null(tested) == (term.operator == "=="), float)
+        if all(map(table.find, names := variables_of(term))):
+            return arithmetic.truths(term, table, {name: _column(table, name) for name in names})
     inputs.uncomputed.append(leaf.name)
     return np.full(len(table), np.nan)
 

@@ -13,8 +13,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from indicant.dialects.parsing import blank_comments
-from indicant.dialects.printing import to_text
 from indicant.forms.evaluation import Kleene, fold
 from indicant.forms.form import Form, conjunction, cross, walk
 from indicant.forms.ruleset import RuleSet
@@ -87,7 +85,7 @@ def evaluate_table(
     failed = values[len(targets) :] == 0
     broken = {f"integer {variable}": rows for variable, rows in inputs.fractional.items()}
     for assumption, rows in zip(rules.assumptions, failed, strict=False):
-        written = blank_comments(assumption.source.text)[0] if assumption.source else to_text(assumption.form, "rules")
+        written = assumption.source.written.code if assumption.source else assumption.form.to_text("rules")
         broken[f"assume {' '.join(written.split())}"] = rows
     alone = failed[: len(rules.assumptions)].any(axis=0)
     broken["the assumptions together"] = failed.any(axis=0) & ~alone

@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from indicant.dialects.printing import leaf_text
 from indicant.errors import InputError, Place, Undecided
+from indicant.forms.expressions import Expression
 from indicant.forms.form import MARK, VOID, Form, cross, substitute, walk
 from indicant.forms.registry import cycles
 from indicant.forms.ruleset import RuleSet
 from indicant.forms.statements import Comment, Rule
+from indicant.forms.variables import leaf_text
+from indicant.names import listed, quoted
 from indicant.proof import Reasoner
 from indicant.proof.assumptions import topic
 from indicant.proof.equivalence import Meaning
+from indicant.rewrite.clauses import dead_branches, repeats
 from indicant.rewrite.findings.implication import Subject, order_of
 from indicant.runtime.collection import rare_collection
 from indicant.runtime.progress import Progress
 
-FAULTS = ("never-fires", "always-fires", "equivalent", "no-effect")
+FAULTS = ("never-fires", "always-fires", "equivalent", "no-effect", "dead-branch", "repeated")
 NOTES = ("implies", "cycle")
 UNDECIDED = "undecided"
 CODES = (*FAULTS, *NOTES, UNDECIDED)
@@ -103,12 +106,8 @@ def _cycles(rules: RuleSet, wanted: _Wanted) -> Iterator[Finding]:
         members = [by_head[head] for head in group]
         if all(wanted(rule, "cycle") for rule in members):
             names = tuple(rule.label for rule in members)
-            said = f"{_listed(names)} depend on each other" if len(names) > 1 else f"{names[0]} depends on itself"
+            said = f"{listed(names)} depend on each other" if len(names) > 1 else f"{names[0]} depends on itself"
             yield Finding("cycle", names, said, members[0].place)
-
-
-def _listed(names: tuple[str, ...]) -> str:
-    return f"{', '.join(names[:-1])} and {names[-1]}"
 
 
 def _examine(
@@ -126,7 +125,16 @@ def _examine(
     if not rule.is_entry:
         topics = frozenset(topic(node) for node in walk(expanded, *assumed) if node.name)
         subjects[rule.head] = Subject(on, off, given, topics)
-    findings = []
+    findings: list[Finding] = []
+    if rule.source and rule.expression and rule.is_as_written:
+        findings += _about_clauses(
+            rule,
+            lambda clause: reasoner.encode(meaning(clause.form)),
+            given,
+            reasoner,
+            wanted,
+            is_plain=form is rule.form and not assumed,
+        )
     current = rule.form
     leaves = rule.source.written.leaves if rule.source and rule.is_as_written else current.leaves
     # Plain atoms that occur once each all matter.
@@ -144,6 +152,38 @@ def _examine(
     return findings
 
 
+def _about_clauses(
+    rule: Rule, encode: Callable[[Expression], Form], given: Form, reasoner: Reasoner, wanted: _Wanted, is_plain: bool
+) -> Iterator[Finding]:
+    """Dead branches and repeats, each at the place where it stands."""
+    assert rule.source and rule.expression
+    expression, code = rule.expression, rule.source.written.code
+
+    def finding(kind: str, clause: Expression, said: str) -> Finding:
+        return Finding(
+            kind,
+            (rule.label,),
+            said.replace("{}", quoted(code[clause.start : clause.end]), 1),
+            rule.place_at(clause.start),
+        )
+
+    def can_hold(clauses: Sequence[Expression]) -> bool:
+        return reasoner.possible([given, *map(encode, clauses)])
+
+    if is_plain and not expression.clutter and len(rule.form.leaves) == rule.form.literals:
+        return
+    if wanted(rule, "dead-branch"):
+        for branch, context in dead_branches(expression, can_hold):
+            why = " beside the tests around it" if context else ""
+            if given is not MARK and reasoner.possible(list(map(encode, [branch, *context]))):
+                why += ", given the assumptions"
+            yield finding("dead-branch", branch.bare, f"the branch {{}} of {rule.label} can never hold{why}")
+    if wanted(rule, "repeated"):
+        yield from (
+            finding("repeated", clause.bare, f"{{}} is repeated in {rule.label}") for clause in repeats(expression)
+        )
+
+
 def _relate(
     subjects: dict[Form, Subject], rules: RuleSet, reasoner: Reasoner, wanted: _Wanted, progress: Progress | None
 ) -> Iterator[Finding]:
@@ -157,7 +197,7 @@ def _relate(
             places = (
                 f"{rule.label} (line {rule.place.line})" if rule.place.line else rule.label for rule in members[1:]
             )
-            yield Finding("equivalent", names, f"{_listed((names[0], *places))} are equivalent", members[0].place)
+            yield Finding("equivalent", names, f"{listed((names[0], *places))} are equivalent", members[0].place)
     for stronger, weaker in order.edges:
         if wanted(rule := ruled[stronger], "implies"):
             names = rule.label, ruled[weaker].label

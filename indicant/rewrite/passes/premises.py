@@ -1,4 +1,4 @@
-"""Writing out the facts from another file that a result rests on."""
+"""The pass that writes out the facts from another file that a result rests on."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from indicant.forms.statements import Assumption, Comment, Integers, Statement
 from indicant.forms.variables import subject
 from indicant.proof import Claim, check_claims
 from indicant.proof.equivalence import Meaning, claims_of, minimal_subset
+from indicant.rewrite.passes.records import PassResult
 
 _Premise = Form | str
 """An assumed form, or the name of a variable that takes whole numbers only."""
@@ -52,8 +53,14 @@ def _follows(claim: Claim, given: list[_Premise], further: list[_Premise]) -> bo
     return verdict.holds is True
 
 
-def with_premises(rules: RuleSet, premises: list[Assumption | Integers]) -> RuleSet:
-    """The premises go below the file's heading, and above any comment that belongs to the first statement."""
+def state_premises(before: RuleSet, rules: RuleSet) -> PassResult:
+    """Add the facts that `rules` rest on: below the file's heading, and above the first statement's comments.
+
+    If `gold -> member` is such a fact, `deal = gold and member` becomes `assume gold -> member` and `deal = gold`.
+    """
+    premises = premises_used(before, rules)
+    if not premises:
+        return PassResult(rules, {})
     statements: list[Statement] = list(rules.statements)
     position = 0
     for index, statement in enumerate(statements):
@@ -62,4 +69,4 @@ def with_premises(rules: RuleSet, premises: list[Assumption | Integers]) -> Rule
         if not statement.text.strip():
             position = index + 1
     statements[position:position] = premises
-    return RuleSet.of(statements, rules.origin)
+    return PassResult(RuleSet.of(statements, rules.origin), {})

@@ -1,199 +1,147 @@
-"""Making each rule of a set smaller on its own, and proving it."""
+"""The pass that makes each rule of a set smaller on its own."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
-from typing import NamedTuple
 
-from indicant.dialects.parsing import read
-from indicant.dialects.printing import MAX_PRINTED_LITERALS, to_text
-from indicant.forms.form import CROSS, MARK, Form, conjunction, walk
+from indicant.dialects.printing import MAX_PRINTED_LITERALS
+from indicant.dialects.statements import on_one_line
+from indicant.forms.expressions import Expression
+from indicant.forms.failures import Failures, failures_by_rule
+from indicant.forms.form import MARK, Form
 from indicant.forms.registry import cycles
 from indicant.forms.ruleset import RuleSet
-from indicant.forms.statements import Rule, Size
-from indicant.minimise import minimise
+from indicant.forms.statements import Rule
+from indicant.forms.variables import leaf_text
+from indicant.names import quoted
 from indicant.parallel import shares, spread
-from indicant.proof import Claim, check_claims
-from indicant.proof.assumptions import Assumptions, definitions_below
-from indicant.rewrite.engine import normalise
-from indicant.rewrite.laws import Law
-from indicant.runtime.progress import Progress
+from indicant.proof import Assumptions
+from indicant.rewrite.passes.definitions import definitions_below
+from indicant.rewrite.passes.editing import Editor, Outcome, Task, Text, is_read_once
+from indicant.rewrite.passes.records import PassResult, Record, Settings, StopReason
+from indicant.rewrite.passes.semantics import Fact
 
 _MAX_ASSUMED_LITERALS = 200
 _LITERALS_WORTH_SPREADING = 2000
 
 
-@dataclass
-class Reducer:
-    """Holds the options of a run, and collects what happened to each rule, by its head."""
+def reduce_rules(rules: RuleSet, settings: Settings, finished: set[object] | None = None) -> PassResult:
+    """Make each rule smaller under the assumptions and the entries that it uses, and prove each change.
 
-    effort: str
-    laws: Sequence[Law] | None = None
-    progress: Progress | None = None
-    jobs: int = 1
-    proofs: dict[Form, str] = field(default_factory=dict)
-    notes: dict[Form, str] = field(default_factory=dict)
-    """Why a rule may not be as small as it could be."""
-    held_back: set[Form] = field(default_factory=set)
-    """The rules that stay as they are, because their smaller form was not proved or would break a cycle."""
-    _finished: set[_Task] = field(default_factory=set, init=False)
+    Args:
+        finished: remembers the rules that could not be improved, for a caller that comes back with nearly the same.
 
-    def reduce(self, rules: RuleSet) -> RuleSet:
-        """Sweep until nothing changes, so that a second run has nothing left to do."""
-        while (swept := self._sweep(rules)) is not rules and rules.registry.abbreviations:
-            rules = swept
-        return swept
+    Returns:
+        The rules, and a record for each that changed or that may not be as small as it could be.
 
-    def _sweep(self, rules: RuleSet) -> RuleSet:
-        assumptions = Assumptions([assumption.form for assumption in rules.assumptions])
-        # In a circuit, sharing has already looked through the wires, and further than this would.
-        abbreviations = {} if rules.is_circuit else rules.registry.abbreviations
-        tasks = []
-        for rule in rules.rules:
-            facts = definitions_below(rule.form, abbreviations, assumptions) if abbreviations else []
-            facts += assumptions.bearing_on([rule.form, *facts], _MAX_ASSUMED_LITERALS)
-            task = _Task(rule.head, rule.form, rule.size, rule.care, tuple(facts))
-            if task not in self._finished and (facts or self.laws is not None or not _is_plainly_minimal(rule)):
-                tasks.append(task)
-        changes: dict[Form, Form] = {}
-        done, total = 0, sum(task.size.literals for task in tasks)
-        for task, (form, proof, note) in zip(tasks, self._outcomes(tasks, rules.integers), strict=True):
-            if note:
-                self.notes[task.head] = note
-            if form is None:
-                self._finished.update([task] * bool(abbreviations))
-            elif proof:
-                changes[task.head], self.proofs[task.head] = form, proof
-            else:
-                self._hold_back(task.head, "a smaller form was found but not proved")
-            if self.progress:
-                self.progress("simplifying", done := done + task.size.literals, total)
-        if not changes:
-            return rules
-        result = _with_forms(rules, changes)
-        if not rules.is_network and (lost := rules.state and rules.state - result.state):
-            for group in map(set, cycles(rules.definitions)):
-                for head in group & changes.keys() if group & lost else ():
-                    if group & set(rules.definitions[head].leaves) - set(changes[head].leaves):
-                        del changes[head]
-                        self._hold_back(head, "its smaller form would break a cycle")
-            result = _with_forms(rules, changes) if changes else rules
-        return result
-
-    def _hold_back(self, head: Form, why: str) -> None:
-        self.held_back.add(head)
-        self.notes[head] = why
-
-    def _outcomes(self, tasks: list[_Task], integers: frozenset[str]) -> Iterator[_Outcome]:
-        method = _Method(self.effort, self.laws, integers)
-        if self.jobs == 1 or len(tasks) < 2 or sum(task.size.literals for task in tasks) < _LITERALS_WORTH_SPREADING:
-            return map(method.outcome, tasks)
-        return chain.from_iterable(spread(method.outcomes, shares(tasks, self.jobs, least=1, each=16), self.jobs))
+    >>> result = reduce_rules(RuleSet({"r": "a & b | a & b & c"}), Settings())
+    >>> print(result.rules, *(reason.sentence for reason in result.records[result.rules.rules[0].head].reasons))
+    r = a & b
+     The branch `a & b & c` is covered by `a & b` (C4 occultation).
+    """
+    finished = set() if finished is None else finished
+    result = PassResult(rules, {})
+    while True:
+        current = result.rules
+        failures = failures_by_rule(rules.definitions, rules.state, None if current is rules else current.definitions)
+        # A smaller entry may tell more about the rules that use it, and a smaller rule may no longer be able to fail.
+        may_gain_again = bool(rules.registry.abbreviations) or any(leaf in failures for leaf in current.leaves)
+        tasks = {head: task for head, task in _tasks(current, settings, failures) if _key(head, task) not in finished}
+        swept = _sweep(current, tasks, settings)
+        result = result.then(swept)
+        if may_gain_again:
+            changed = {head for head, record in swept.records.items() if record.proof or record.is_held_back}
+            finished.update(_key(head, task) for head, task in tasks.items() if head not in changed)
+        if swept.rules is current or not may_gain_again:
+            return result
 
 
-class _Task(NamedTuple):
-    head: Form
-    form: Form
-    size: Size
-    """As it was written."""
-    care: Form
-    facts: tuple[Form, ...]
+def _sweep(rules: RuleSet, tasks: Mapping[Form, Task], settings: Settings) -> PassResult:
+    editor = Editor(settings.effort, settings.laws, rules.integers)
+    changes: dict[Form, Form | Expression] = {}
+    records: dict[Form, Record] = {}
+    done, total = 0, sum(task.form.literals for task in tasks.values())
+    for (head, task), (result, record) in zip(
+        tasks.items(), _outcomes(editor, list(tasks.values()), settings.jobs), strict=True
+    ):
+        if result is not None:
+            changes[head] = result
+        if record.proof or record.stop:
+            records[head] = record
+        done += task.form.literals
+        if settings.progress:
+            settings.progress("simplifying", done, total)
+    for head in _breaking_cycles(rules, changes):
+        del changes[head]
+        records[head] = Record(stop=StopReason.CYCLE)
+    return PassResult(rules.rewritten(changes) if changes else rules, records)
 
 
-class _Outcome(NamedTuple):
-    form: Form | None
-    """None if the rule ends up no smaller than it was written."""
-    proof: str | None
-    note: str
+def _key(head: Form, task: Task) -> object:
+    fallible = tuple(leaf for leaf in task.form.leaves if task.failures.of(leaf)) if task.failures else ()
+    return head, task.form, task.expression, task.care, task.facts, fallible
 
 
-class _Method(NamedTuple):
-    """All that a worker needs to reduce a rule."""
-
-    effort: str
-    laws: Sequence[Law] | None
-    integers: frozenset[str]
-
-    def outcomes(self, tasks: Sequence[_Task]) -> list[_Outcome]:
-        return list(map(self.outcome, tasks))
-
-    def outcome(self, task: _Task) -> _Outcome:
-        form, note = self._smaller(task)
-        if form is None:
-            return _Outcome(None, None, note)
-        care = conjunction([task.care, *task.facts]) if task.facts else task.care
-        (verdict,) = check_claims([Claim(task.form, form, care)], self.integers)
-        return _Outcome(form, verdict.method if verdict.holds else None, note)
-
-    def _smaller(self, rule: _Task) -> tuple[Form | None, str]:
-        """Pass over a rule until it stops shrinking."""
-        facts = list(rule.facts)
-        form, size = rule.form, Size.of(rule.form)
-        if rule.size.literals == size.literals:
-            size = max(size, rule.size)
-        # A file holds no care set, so the last pass does without it, as a second run would.
-        for known in [[rule.care, *facts], facts] if rule.care is not MARK else [facts]:
-            while True:
-                candidate, note = self._pass(form, known)
-                if Size.of(candidate) >= size:
-                    break
-                form, size = candidate, Size.of(candidate)
-                if not known and self.laws is None and _is_read_once(form):
-                    break
-        return form if size < rule.size else None, note
-
-    def _pass(self, form: Form, facts: list[Form]) -> tuple[Form, str]:
-        note = ""
-        if self.effort != "fast":
-            form, limited = minimise(form, facts, self.integers, self.effort)
-            note = "the budget ran out" if limited else ""
-        # The minimiser subsumes the built-in laws wherever it finishes.
-        if self.effort == "fast" or self.laws is not None or note:
-            outcome = normalise(form, self.laws)
-            note = note or outcome.reason
-            if self.effort == "fast" or Size.of(outcome.form) < Size.of(form):
-                form = outcome.form
-                if form.literals < 100_000 and any(leaf.condition for leaf in form.leaves):
-                    form = read(to_text(form, "rules"), "rules").form  # `!(x < 5)` becomes `x >= 5`
-        return form, note
+def _tasks(rules: RuleSet, settings: Settings, failures: Mapping[Form, Failures]) -> Iterator[tuple[Form, Task]]:
+    assumptions = Assumptions([assumption.form for assumption in rules.assumptions])
+    names = {each.form: f"the assumption {quoted(on_one_line(each))}" for each in rules.assumptions}
+    # In a circuit, sharing has already looked through the wires, and further than this would.
+    abbreviations = {} if rules.is_circuit else rules.registry.abbreviations
+    for rule in rules.rules:
+        defined = definitions_below(rule.form, abbreviations, assumptions) if abbreviations else {}
+        facts = [Fact(form, f"the definition of {leaf_text(head)}") for head, form in defined.items()]
+        assumed = assumptions.bearing_on([rule.form, *defined.values()], _MAX_ASSUMED_LITERALS)
+        facts += [Fact(form, names[form]) for form in assumed]
+        if facts or settings.laws is not None or not _is_plainly_minimal(rule):
+            fallible = failures.get(rule.head) if rule.expression else None
+            yield rule.head, Task(rule.form, rule.expression, _text_of(rule), rule.care, tuple(facts), fallible)
 
 
-def _is_read_once(form: Form) -> bool:
-    """Whether a form has plain leaves, each once, and no mark or doubled cross. Nothing is smaller than that."""
-    leaves = 0
-    for node in walk(form):
-        if (
-            node.condition
-            or (node is MARK and form is not MARK)
-            or (node.kind is CROSS and node.parts[0].kind is CROSS)
-        ):
-            return False
-        leaves += not node.parts and node.literals
-    return leaves == form.literals
+def _text_of(rule: Rule) -> Text:
+    source = rule.source
+    if source is None or rule.expression is None:
+        return Text()
+    if source.is_translated:
+        return Text(source.notation)
+    return Text(source.notation, source.written.spelling, source.written.code, source.remarks)
 
 
 def _is_plainly_minimal(rule: Rule) -> bool:
-    if rule.care is not MARK:
+    if rule.care is not MARK or (rule.expression is not None and rule.expression.clutter and rule.form.literals):
         return False
-    if rule.source is None or rule.source.is_stale:
-        return _is_read_once(rule.form)
-    leaves, clutter = rule.source.written.leaves, rule.source.written.clutter
-    is_tidy = not clutter and len(set(leaves)) == len(leaves)
-    if not rule.is_as_written:
-        # The xor of n names takes n² literals at best. If that is too long to write, no search will change it.
-        return _is_read_once(rule.form) or (
-            is_tidy and MAX_PRINTED_LITERALS < rule.form.literals < 2 * len(leaves) ** 2
-        )
-    if not is_tidy:
+    if is_read_once(rule.form):
+        return rule.expression is None or rule.expression.clutter <= 1
+    if rule.source is None or rule.source.written.expression.literals == rule.form.literals:
         return False
-    is_shorter_with_xor = len(leaves) < rule.form.literals and not any(leaf.condition for leaf in leaves)
-    return is_shorter_with_xor or _is_read_once(rule.form)
+    # What is left is an xor, which is as short as it can be if it has each name once.
+    leaves = rule.source.written.leaves
+    if len(set(leaves)) < len(leaves) or any(leaf.condition for leaf in leaves):
+        return False
+    # Written out, the xor of n names takes n² literals at best. If that is too long to write, no search will help.
+    is_unwritable = rule.size.literals == rule.form.literals > MAX_PRINTED_LITERALS
+    return rule.is_as_written or (is_unwritable and rule.form.literals < 2 * len(leaves) ** 2)
 
 
-def _with_forms(rules: RuleSet, forms: dict[Form, Form]) -> RuleSet:
-    statements = (
-        s.rewritten(forms[s.head]) if isinstance(s, Rule) and s.head in forms else s for s in rules.statements
+def _outcomes(editor: Editor, tasks: Sequence[Task], jobs: int) -> Iterator[Outcome]:
+    is_worth_it = (
+        jobs != 1 and len(tasks) > 1 and sum(task.form.literals for task in tasks) >= _LITERALS_WORTH_SPREADING
     )
-    return RuleSet.of(statements, rules.origin)
+    if not is_worth_it:
+        return map(editor.outcome, tasks)
+    return chain.from_iterable(spread(editor.outcomes, shares(tasks, jobs, least=1, each=16), jobs))
+
+
+def _breaking_cycles(rules: RuleSet, changes: Mapping[Form, Form | Expression]) -> list[Form]:
+    """The changes that would take a name off its cycle, and so make a state into a rule."""
+    if rules.is_network or not rules.state or not changes:
+        return []
+    changed = rules.rewritten(changes)
+    lost = rules.state - changed.state
+    return [
+        head
+        for group in map(set, cycles(rules.definitions) if lost else ())
+        if group & lost
+        for head in group & changes.keys()
+        if group & set(rules.definitions[head].leaves) - set(changed.definitions[head].leaves)
+    ]
