@@ -10,6 +10,8 @@ from indicant.errors import NOWHERE, InputError, Place
 
 _IRI_END = re.compile(r"[a-zA-Z][\w+.-]*:\S*[/#:]([^/#:\s]+)/?").fullmatch
 _SUGGESTIONS = 3
+NUMBER = r"(?:\d+\.?\d*|\.\d+)%?"
+"""The pattern of what `typed_number` reads."""
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -35,6 +37,18 @@ def run_together(name: str) -> str:
 def local_name(name: str) -> str:
     """The last part of an IRI; any other name as it is."""
     return found[1] if ":" in name and (found := _IRI_END(name)) else name
+
+
+def resembling(text: str, names: Iterable[str], least_score: int = 60) -> list[str]:
+    """The few names that a text may be a misspelling of, the likeliest first. Equal texts score 100.
+
+    >>> resembling("amont", ["since", "amount"])
+    ['amount']
+    """
+    from rapidfuzz import fuzz, process
+
+    found = process.extract(text, list(names), scorer=fuzz.ratio, limit=_SUGGESTIONS, score_cutoff=least_score)
+    return [name for name, _, _ in found]
 
 
 class Lexicon:
@@ -77,19 +91,20 @@ class Lexicon:
         found = self.find(text)
         if len(found) > 1 and fits:
             found = list(filter(fits, found)) or found[:1]
-        if len(found) > 1:
-            raise InputError(f"'{text}' may be {self._listed(found)}; write it exactly", place)
         if not found:
             raise self.unknown(text, place)
-        return found[0]
+        return self.only(text, found, place)
+
+    def only(self, text: str, meant: list[int], place: Place) -> int:
+        """The one name among those that a text may mean."""
+        if len(meant) > 1:
+            raise InputError(f"'{text}' may be {self._listed(meant)}; write it exactly", place)
+        return meant[0]
 
     def unknown(self, text: str, place: Place = NOWHERE) -> InputError:
-        from rapidfuzz import fuzz, process
-
         index, key = self._index(), self.fold(text)
         parts = sorted((other for other in index if key in other and f" {key} " in f" {other} "), key=len)
-        alike = process.extract(key, index.keys(), scorer=fuzz.ratio, limit=_SUGGESTIONS, score_cutoff=65)
-        ranked = [other for other, score, _ in alike if score >= 85] + parts[:2] + [other for other, _, _ in alike]
+        ranked = resembling(key, index, 85) + parts[:2] + resembling(key, index, 65)
         close = list(dict.fromkeys(number for other in ranked for number in index[other]))[:_SUGGESTIONS]
         hint = f"; did you mean {self._listed(close)}?" if close else ""
         if not close and 0 < len(self) <= 12:

@@ -62,7 +62,7 @@ def _prompt(session: Session) -> PromptSession[str]:
         def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
             text = document.text_before_cursor.lstrip()
             if re.fullmatch(r":\w*", text):
-                matching = (c for c in COMMANDS.values() if c.name.startswith(text[1:]))
+                matching = (c for c in COMMANDS.values() if c.name and c.name.startswith(text[1:]))
                 yield from (Completion(f":{c.name}", -len(text), display_meta=c.summary) for c in matching)
             elif (
                 (typed := re.fullmatch(r":(\w+)\s+(.*)", text))

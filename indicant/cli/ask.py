@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import sys
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from indicant.cli.console import Exit, json_option, json_text, progress, say, show
-from indicant.cli.memories import Opener, opens_memory
 from indicant.cli.workers import spreads_work
-from indicant.errors import InputError, Place
+from indicant.commands.facts import MEMORY_OPTIONS, open_memory, read_questions
+from indicant.commands.options import with_options
+from indicant.errors import InputError
 from indicant.names import counted
-from indicant.storage.files import STANDARD_STREAM, display_name, read_text
+from indicant.storage.files import STANDARD_STREAM, display_name
 
 if TYPE_CHECKING:
     from indicant.hdc import Reply
@@ -24,11 +25,11 @@ if TYPE_CHECKING:
 @click.argument("words", metavar="[QUESTION]", nargs=-1)
 @click.option("--batch", type=click.Path(allow_dash=True), help="A question a line; what follows a tab is ignored.")
 @click.option("--explain", is_flag=True, help="Show what each hop kept and dropped.")
-@opens_memory
+@with_options(MEMORY_OPTIONS)
 @spreads_work
 @json_option
 def command(
-    facts: str, words: tuple[str, ...], batch: str | None, explain: bool, open_memory: Opener, jobs: int, as_json: bool
+    facts: str, words: tuple[str, ...], batch: str | None, explain: bool, jobs: int, as_json: bool, **options: Any
 ) -> int:
     """Answer a question from facts.
 
@@ -41,16 +42,19 @@ def command(
         raise click.UsageError("give either a question or --batch FILE")
     if facts == batch == STANDARD_STREAM:
         raise click.UsageError("the facts and the questions cannot both be standard input")
-    lines = read_text(batch).split("\n") if batch else []
-    asked = {n: text for n, line in enumerate(lines, 1) if (text := line.strip().partition("\t")[0]) and text[0] != "#"}
-    if batch and not asked:
-        raise InputError("there are no questions here; write one a line", Place(display_name(batch)))
-    questions = asked if batch else {0: " ".join(words)}
-    memory, unanswered, unreadable = open_memory(facts), 0, 0
+    questions = read_questions(batch) if batch else {0: " ".join(words)}
+    with progress(facts) as report:
+        memory, notes = open_memory(facts, report, **options)
+    for note in notes:
+        say(note)
+    answered, status = 0, Exit.DONE
     with progress("questions") as report:
         shown = memory.report_all(questions.values(), partial(_shown, as_json, bool(batch)), explain, jobs)
         for done, (line, (text, is_answered, fault)) in enumerate(zip(questions, shown, strict=True)):
-            unanswered, unreadable = unanswered + (not is_answered), unreadable + bool(fault)
+            if is_answered:
+                answered += 1
+            else:
+                status = max(status, Exit.BAD_INPUT if fault else Exit.NO)
             if text:
                 show(text)
             if fault:
@@ -58,8 +62,8 @@ def command(
             if report and not sys.stdout.isatty():
                 report("answering", done, len(questions))
     if batch:
-        say(f"{counted(len(questions), 'question')}, {len(questions) - unanswered:,} answered")
-    return Exit.BAD_INPUT if unreadable else Exit.NO if unanswered else Exit.DONE
+        say(f"{counted(len(questions), 'question')}, {answered:,} answered")
+    return status
 
 
 def _shown(as_json: bool, is_batch: bool, reply: Reply) -> tuple[str, bool, InputError | None]:

@@ -50,10 +50,10 @@ def print_json(result: Any) -> None:
 
 def _plain(value: object) -> object:
     """A decimal is a JSON number where that keeps it exact, and otherwise text, as a date is."""
-    if isinstance(value, Decimal):
-        return (
-            int(value) if value == int(value) else float(value) if Decimal(repr(float(value))) == value else str(value)
-        )
+    if isinstance(value, Decimal) and value == int(value):
+        return int(value)
+    if isinstance(value, Decimal) and Decimal(repr(float(value))) == value:
+        return float(value)
     return str(value)
 
 

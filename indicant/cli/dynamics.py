@@ -8,8 +8,9 @@ import click
 
 from indicant.cli.console import json_option, print_json, show
 from indicant.cli.reading import Reader, reads_rules
-from indicant.session.commands import with_options
-from indicant.session.dynamics import OPTIONS, run_dynamics
+from indicant.commands.dynamics import OPTIONS, dynamics_text, run_dynamics
+from indicant.commands.options import with_options
+from indicant.rewrite.dynamics import Trace
 
 
 @click.command("dynamics")
@@ -22,8 +23,8 @@ def command(file: str, read: Reader, as_json: bool, **options: Any) -> None:
 
     Gives fixed points, cycles, attractors and the three-valued solution; or, with any option of a trace, a trace.
     """
-    text, data = run_dynamics(read(file), **options)
+    found = run_dynamics(read(file), **options)
     if as_json:
-        print_json(data())
+        print_json({"trace": found.signals} if isinstance(found, Trace) else found.as_json())
     else:
-        show(text())
+        show(dynamics_text(found))

@@ -52,9 +52,6 @@ def command(first: str, second: str, read: Reader, as_json: bool) -> Exit:
         if finding.status != "equivalent":
             show(f"{finding.name}: {wording.get(finding.status) or f'differs for {finding.counterexample}'}")
     show("equivalent" if status is Exit.DONE else "undecided" if status is Exit.UNDECIDED else "not equivalent")
-    say(
-        counted(len(findings), "rule")
-        + ": " * bool(findings)
-        + ", ".join(f"{n:,} {verdict}" for verdict, n in counts.items())
-    )
+    total, verdicts = counted(len(findings), "rule"), ", ".join(f"{n:,} {verdict}" for verdict, n in counts.items())
+    say(f"{total}: {verdicts}" if findings else total)
     return status

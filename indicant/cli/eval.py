@@ -8,15 +8,17 @@ import click
 
 from indicant.cli.console import json_option, print_json, progress, say, some
 from indicant.cli.reading import Reader, reads_rules
+from indicant.commands.options import TABLE_OUTPUT_OPTION
 from indicant.errors import InputError, Place
 from indicant.names import counted
-from indicant.storage.files import STANDARD_STREAM, display_name, refuse_to_replace
+from indicant.storage.files import STANDARD_STREAM, display_name
+from indicant.storage.inputs import refuse_to_replace
 
 
 @click.command("eval")
 @click.argument("file", metavar="RULES", type=click.Path(allow_dash=True))
 @click.argument("table", type=click.Path(allow_dash=True))
-@click.option("-o", "--output", default=STANDARD_STREAM, type=click.Path(), help="A csv, tsv or xlsx file.")
+@TABLE_OUTPUT_OPTION
 @click.option("--table-sheet", metavar="NAME", help="The worksheet that holds the table.")
 @reads_rules
 @json_option
@@ -51,9 +53,6 @@ def command(file: str, table: str, output: str, table_sheet: str | None, read: R
         said = f"row {rows[0]} breaks" if len(rows) == 1 else f"rows {some(list(map(str, rows)))} break"
         say(f"  {said} {text}")
     for text in result.uncomputed:
-        remedy = (
-            "write a date without quotes"
-            if re.search(r"[\"']\d{4}-\d\d-", text)
-            else "give it a column with that header"
-        )
+        has_quoted_date = re.search(r"[\"']\d{4}-\d\d-", text)
+        remedy = "write a date without quotes" if has_quoted_date else "give it a column with that header"
         say(f"  {text} cannot be computed from the table and counts as missing; {remedy}")

@@ -6,7 +6,8 @@ import click
 
 from indicant.cli.console import Exit, json_option, print_json, progress, say
 from indicant.names import counted
-from indicant.storage.files import STANDARD_STREAM, refuse_to_replace, write_whole
+from indicant.storage.files import STANDARD_STREAM, write_whole
+from indicant.storage.inputs import refuse_to_replace
 
 
 @click.command("induce")
@@ -25,13 +26,8 @@ def command(file: str, output: str, as_json: bool) -> int:
         write_whole(output, found.to_text().encode())
     if as_json:
         laws = [{"left": str(law.left), "right": str(law.right), "weight": w, "support": n} for law, w, n in found.laws]
-        print_json(
-            {
-                "laws": laws,
-                "unexplained": [list(map(str, pair)) for pair in found.unexplained],
-                "unsound": found.unsound,
-            }
-        )
+        unexplained = [list(map(str, pair)) for pair in found.unexplained]
+        print_json({"laws": laws, "unexplained": unexplained, "unsound": found.unsound})
     missed = f"{len(found.unexplained):,} of {counted(len(pairs), 'pair')} unexplained"
     say(f"{counted(len(found.laws), 'sound law')}; {missed}")
     for why in found.unsound[:3]:

@@ -9,10 +9,10 @@ from typing import Any
 import click
 
 from indicant.cli.console import json_option, print_json, progress, say, show
+from indicant.commands.lattice import CONTEXT_OPTIONS, SUPPORT_OPTION, read_context
+from indicant.commands.options import with_options
 from indicant.names import counted
-from indicant.session.commands import with_options
-from indicant.session.lattices import CONTEXT_OPTIONS, SUPPORT_OPTION, read_context
-from indicant.storage.files import refuse_to_replace
+from indicant.storage.inputs import refuse_to_replace
 
 _SHOWN = 100
 
@@ -59,7 +59,8 @@ def command(
         lattice = context.lattice(min_support, max_concepts or MAX_CONCEPTS, report)
         basis = cache(lambda: Basis(lattice, report))
         lists: dict[str, Sequence[Implication]] = {"implication": basis()} if wants_basis else {}
-        lists |= {} if confidence is None else {"association_rule": association_rules(lattice, confidence, report)}
+        if confidence is not None:
+            lists["association_rule"] = association_rules(lattice, confidence, report)
         for output in outputs:
             reports.save(lattice, output, basis, assume)
     if as_json:
@@ -71,6 +72,6 @@ def command(
         show("".join(f"{line}\n" for line in reports.implication_lines([*lists.values()][-1], limit)), end="")
     elif not outputs:
         show("".join(f"{line}\n" for line in reports.concept_lines(lattice, limit, stability)), end="")
-    frequent = f" with at least {lattice.min_count:g} objects (not the whole lattice)" * bool(lattice.min_count)
+    frequent = f" with at least {lattice.min_count:g} objects (not the whole lattice)" if lattice.min_count else ""
     counts = [counted(len(lattice), "concept") + frequent, counted(len(lattice.edges), "edge")]
     say(", ".join([*counts, *(counted(len(rules), noun.replace("_", " ")) for noun, rules in lists.items())]))

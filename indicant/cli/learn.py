@@ -8,8 +8,8 @@ import click
 
 from indicant.cli.console import json_option, print_json, progress, say, show
 from indicant.cli.workers import spreads_work
-from indicant.session.commands import with_options
-from indicant.session.learning import OPTIONS, is_neo, run_learn, run_neo
+from indicant.commands.learn import OPTIONS, Evolved, run_learn
+from indicant.commands.options import with_options
 
 
 @click.command("learn")
@@ -21,14 +21,15 @@ def command(as_json: bool, **options: Any) -> None:
 
     Accuracy is measured on held-out rows. The rules that are shown and saved are then learned from all the rows.
     """
-    if is_neo(options):
-        with progress(options["table"]) as report:
-            rules, summary = run_neo(progress=report, **options)
-        print_json({"rules": rules.to_text(), "summary": summary}) if as_json else show(rules.to_text(), end="")
-        say(summary)
-        return
     with progress(options["table"]) as report:
         learned = run_learn(progress=report, **options)
+    if isinstance(learned, Evolved):
+        if as_json:
+            print_json({"rules": learned.rules.to_text(), "summary": learned.summary})
+        else:
+            show(learned.rules.to_text(), end="")
+        say(learned.summary)
+        return
     if as_json:
         tested = {"accuracy": learned.accuracy, "accuracies": learned.accuracies, "held_out_rows": learned.held_out}
         print_json({**learned.model.rules_.to_json(), **tested})

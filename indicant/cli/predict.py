@@ -5,15 +5,17 @@ from __future__ import annotations
 import click
 
 from indicant.cli.console import json_option, print_json, say
-from indicant.storage.files import STANDARD_STREAM, refuse_to_replace
+from indicant.commands.options import SHEET_OPTION, TABLE_OUTPUT_OPTION
+from indicant.storage.files import STANDARD_STREAM
+from indicant.storage.inputs import refuse_to_replace
 
 
 @click.command("predict")
 @click.argument("model", type=click.Path())
 @click.argument("table", type=click.Path(allow_dash=True))
-@click.option("-o", "--output", default=STANDARD_STREAM, type=click.Path(), help="A csv, tsv or xlsx file.")
+@TABLE_OUTPUT_OPTION
 @click.option("--explain", is_flag=True, help="Show the rules that fire on each row.")
-@click.option("--sheet", help="The worksheet of an xlsx file.")
+@SHEET_OPTION
 @json_option
 def command(model: str, table: str, output: str, explain: bool, sheet: str | None, as_json: bool) -> None:
     """Give each row of a table its class and that class's probability, by a model that `learn` saved."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 from itertools import product
-from typing import TYPE_CHECKING
 
 from indicant.dialects import parsing
 from indicant.dialects.printing import leaf_text, to_text
@@ -24,14 +23,13 @@ from indicant.rewrite.laws import parse_law
 from indicant.runtime.terminal import Styled, visible
 from indicant.session.commands import command
 from indicant.session.lines import Span
+from indicant.session.session import Session
 from indicant.session.state import State
-
-if TYPE_CHECKING:
-    from indicant.session.session import Session
 
 MAX_TABLE_VARIABLES = 10
 
 
+@command("")
 def evaluate_line(session: Session, span: Span) -> str:
     """A bare line: a form to simplify, an entry to define, or an equation to decide."""
     state = session.state
@@ -99,9 +97,8 @@ def steps(session: Session, span: Span) -> str:
     The part that the next step changes is marked. FILE is .txt, .md or .tex.
     """
     span, file = span.output_file()
-    return _shown(
-        session, demonstration.simplification_steps(session.state.resolve(span), session.state.active_laws), file
-    )
+    state = session.state
+    return _shown(session, demonstration.simplification_steps(state.resolve(span), state.active_laws), file)
 
 
 @command("prove", "A = B | C1 ... C9 [-o FILE]")
@@ -216,8 +213,9 @@ def draw(session: Session, span: Span) -> str:
     if not span.text and not state.rules.rules:
         raise span.error("there is nothing to draw; give a form, or define or load some rules")
     form = state.read(span)
-    # The name of a rule means its form; an entry is drawn with its line of re-entry.
-    subject = state.rules if not span.text else state.rules.definitions.get(form, form) if form.kind is ATOM else form
+    if form.kind is ATOM:  # the name of a rule means its form; an entry is drawn with its line of re-entry
+        form = state.rules.definitions.get(form, form)
+    subject = form if span.text else state.rules
     picture = drawing.draw(subject, style[1] if style else "crosses", state.rules.registry)
     if file is None:
         return picture.text().rstrip("\n")

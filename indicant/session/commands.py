@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Callable, Sequence
-from functools import reduce
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
 
 import click
 
+from indicant.commands.options import Options
 from indicant.session.lines import Span
 
-if TYPE_CHECKING:
-    from indicant.session.session import Session
-
-Handler = Callable[["Session", Span], str]
+Handler = Callable[..., str]
+"""Takes the session, the rest of the line and any options by name, and returns what to print."""
 
 
 class Command(NamedTuple):
@@ -29,22 +28,19 @@ class Command(NamedTuple):
 
 
 COMMANDS: dict[str, Command] = {}
+"""By name. The one without a name runs a line that has no `:`."""
 
 
-def command(name: str, usage: str = "") -> Callable[[Handler], Handler]:
-    """Add a command. Its docstring is its help."""
+def command(name: str, usage: str = "", options: Options = ()) -> Callable[[Handler], Handler]:
+    """Add a command. Its docstring is its help. With `options`, the rest of its line is read as a command line."""
 
     def register(handler: Handler) -> Handler:
         lines = (line.strip() for line in (handler.__doc__ or "").strip().split("\n"))
-        COMMANDS[name] = Command(name, usage, "\n".join(filter(None, lines)), handler)
+        run = partial(_run_with_options, f":{name}", options, handler) if options else handler
+        COMMANDS[name] = Command(name, usage, "\n".join(filter(None, lines)), run)
         return handler
 
     return register
-
-
-def with_options(options: Sequence[Callable[[Any], Any]]) -> Callable[[Any], Any]:
-    """Give a command of the command line the options that it shares with one of the REPL."""
-    return lambda function: reduce(lambda decorated, option: option(decorated), reversed(options), function)
 
 
 def _words(text: str) -> list[str]:
@@ -54,17 +50,14 @@ def _words(text: str) -> list[str]:
     return list(lexer)
 
 
-def options_of(name: str, options: Sequence[Callable[[Any], Any]], span: Span) -> dict[str, Any] | str:
-    """Read a command's argument as click options; or, for `--help`, return their help."""
+def _run_with_options(name: str, options: Options, handler: Handler, session: Any, span: Span) -> str:
     parser = click.Command(name, add_help_option=False)
     for option in options:
         option(parser)
     try:
-        words = _words(span.text)
-        return (
-            parser.get_help(click.Context(parser, info_name=name))
-            if "--help" in words
-            else parser.make_context(name, words).params
-        )
+        if "--help" in (words := _words(span.text)):
+            return parser.get_help(click.Context(parser, info_name=name))
+        given = parser.make_context(name, words).params
     except (click.ClickException, ValueError) as error:
         raise span.error(error.format_message() if isinstance(error, click.ClickException) else str(error)) from None
+    return handler(session, span, **given)

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from indicant.session.commands import command
 from indicant.session.lines import Span
+from indicant.session.session import Session
 
 if TYPE_CHECKING:
     from indicant.hdc import FactMemory
-    from indicant.session.session import Session
 
 _SHOWN = 30
 _PART = re.compile(r"""\[((?:[^][]|\[[^][]*\])+)\]|"([^"]+)"|`([^`]+)`|'([^']+)'(?!\S)|(\S+)""")
@@ -88,9 +88,9 @@ def load_facts(session: Session, span: Span) -> str:
 def learn_phrasing(session: Session, span: Span) -> str:
     """Learn wordings from a file of questions with their answers."""
     memory = _memory(session, span).copy()
-    lesson = memory.learn(span.path())
+    report = memory.learn(span.path())
     session.state = replace(session.state, facts=memory)
-    return str(lesson)
+    return str(report)
 
 
 @command("ask", "QUESTION [--explain]")

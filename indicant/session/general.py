@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from indicant.dialects.printing import leaf_text
 from indicant.forms.names import quote
 from indicant.session.commands import COMMANDS, command
 from indicant.session.lines import Span
+from indicant.session.session import Session
 from indicant.session.state import State
-
-if TYPE_CHECKING:
-    from indicant.session.session import Session
 
 _LINES = [
     ("FORM", "Simplify a form: (a) is not a, and a b is a or b."),
@@ -29,7 +25,9 @@ def show(session: Session, span: Span) -> str:
     vectors = [(name, f":vec {quote(name)} = {text}") for name, text in definitions]
     if not span.text:
         lines = [*lets.values(), *(f":law {law}" for law in state.laws), state.rules.to_text("lof").strip("\n")]
-        lines += [line for _, line in vectors] + [f"{len(state.facts or ()):,} facts"] * bool(state.facts)
+        lines += [line for _, line in vectors]
+        if state.facts:
+            lines.append(f"{len(state.facts):,} facts")
         return "\n".join(filter(None, lines)) or "nothing is defined"
     rules = {
         name: f"{leaf_text(r.head)} = {r.form}"
@@ -65,7 +63,7 @@ def show_help(session: Session, span: Span) -> str:
         if name not in COMMANDS:
             raise span.error(f"there is no command :{name}")
         return f":{name} {COMMANDS[name].usage}\n{COMMANDS[name].help}"
-    rows = [*_LINES, *((f":{c.name}", c.summary) for c in COMMANDS.values())]
+    rows = [*_LINES, *((f":{c.name}", c.summary) for c in COMMANDS.values() if c.name)]
     return "\n".join([*(f"{usage:<13}{summary}" for usage, summary in rows), ":help COMMAND shows how to use one."])
 
 

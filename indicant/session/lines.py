@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import cache
+from os.path import expanduser
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from indicant import grammars
@@ -36,12 +37,12 @@ class Span(NamedTuple):
     def sides(self) -> tuple[Span, Span | None]:
         """What stands before and after an `=`, if there is one."""
         try:
-            parts: list[Any] = _parser().parse(self.text).children
+            equals: Any = _parser().parse(self.text).children[1]
         except grammars.syntax_error() as error:
             raise self.cut(getattr(error, "pos_in_stream", 0)).error("a line may have one '='") from None
-        if parts[1] is None:
+        if equals is None:
             return self, None
-        return self.cut(0, parts[1].start_pos), self.cut(parts[1].end_pos)
+        return self.cut(0, equals.start_pos), self.cut(equals.end_pos)
 
     def output_file(self) -> tuple[Span, str | None]:
         """Split off a closing `-o FILE`."""
@@ -49,8 +50,6 @@ class Span(NamedTuple):
         return (self.cut(0, found.start()), self.cut(found.start(1)).path()) if found else (self, None)
 
     def path(self) -> str:
-        from os.path import expanduser
-
         if self.text in ("", "-"):
             raise self.error("expected the name of a file")
         return expanduser(self.text[1:-1] if self.text[0] == self.text[-1] in "'\"" else self.text)

@@ -5,13 +5,12 @@ from __future__ import annotations
 import re
 from collections import deque
 from collections.abc import Iterator
-from difflib import get_close_matches
 from itertools import islice
 
 from indicant.dialects.parsing import blank_comments
 from indicant.dialects.printing import leaf_text
 from indicant.errors import NOWHERE, InputError, Place
-from indicant.session.calculus import evaluate_line
+from indicant.names import resembling
 from indicant.session.commands import COMMANDS
 from indicant.session.lines import Span, is_open
 from indicant.session.state import State
@@ -52,13 +51,12 @@ class Session:
     def _dispatch(self, span: Span) -> str:
         typed = re.match(r":(\w*)", span.text)
         if typed is None:
-            return evaluate_line(self, span)
+            return COMMANDS[""].run(self, span)
         name = typed[1].lower()
-        if name not in COMMANDS:
-            close = [c for c in COMMANDS if c.startswith(name)] or get_close_matches(name, COMMANDS, 1)
-            raise span.error(
-                f"there is no command :{name}; " + (f"did you mean :{close[0]}?" if name and close else "see :help")
-            )
+        if not name or name not in COMMANDS:
+            close = [known for known in COMMANDS if known.startswith(name)] or resembling(name, COMMANDS)
+            hint = f"did you mean :{close[0]}?" if name and close else "see :help"
+            raise span.error(f"there is no command :{name}; {hint}")
         return COMMANDS[name].run(self, span.cut(typed.end()))
 
     def run_all(self, script: str, file: str, nested: bool = False) -> Iterator[tuple[str, str]]:

@@ -54,19 +54,18 @@ class State:
     @property
     def active_laws(self) -> tuple[Law, ...] | None:
         """None while they are just the built-in ones."""
-        return (*self.laws, *built_in_laws() * self.built_in) if self.laws or not self.built_in else None
+        if not self.built_in:
+            return self.laws
+        return (*self.laws, *built_in_laws()) if self.laws else None
 
     def spaced(self, span: Span) -> Span:
         """With `:letters on`, put spaces between the letters of every name that has not been defined."""
 
         def split(match: re.Match[str]) -> str:
-            is_whole = (
-                match[1] is None
-                or match[1] in self.lets
-                or match[1] in self.rules
-                or atom(match[1]) in self.rules.leaves
-            )
-            return match[0] if is_whole else re.sub(r"(?<=[^_.])(?=[^\W\d_])", " ", match[0])
+            name = match[1]
+            if name is None or name in self.lets or name in self.rules or atom(name) in self.rules.leaves:
+                return match[0]
+            return re.sub(r"(?<=[^_.])(?=[^\W\d_])", " ", name)
 
         text = _NAME.sub(split, span.text) if self.letters else span.text
         return span if text == span.text else Span(text, span.place._replace(column=1, text=text))

@@ -8,17 +8,16 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from indicant.forms.names import QUOTED, WORD, quote, unquote
-from indicant.names import Lexicon, loosely, typed_number
+from indicant.names import NUMBER, Lexicon, loosely, typed_number
 from indicant.session.commands import command
 from indicant.session.lines import Span
+from indicant.session.session import Session
 
 if TYPE_CHECKING:
     from indicant.hdc import Hypervector, Match
     from indicant.hdc.workbench import Value, Workbench
-    from indicant.session.session import Session
 
 _RUNNERS_UP = 3
-_SHARE = r"(\d+(?:\.\d*)?%?|\.\d+)"
 
 
 def _operands(session: Session, span: Span, counts: Collection[int], usage: str) -> tuple[list[Value], Workbench]:
@@ -39,12 +38,13 @@ def _ranked(bench: Workbench, vector: Hypervector, without: Collection[str | Non
     nearest = bench.items.nearest(vector, len(found) + _RUNNERS_UP + 1)
     others = [match for match in nearest if match.name not in (*without, *(m.name for m in found))][:_RUNNERS_UP]
     lines = [f"{name}  {score:.2f}" for name, score in matches] or ["no match"]
-    runners_up = f"runners-up, below {bench.items.threshold:.2f}: {_listed(others)}"
-    return "\n".join(lines + [runners_up] * bool(others))
+    if others:
+        lines.append(f"runners-up, below {bench.items.threshold:.2f}: {_listed(others)}")
+    return "\n".join(lines)
 
 
 def _listed(matches: list[Match]) -> str:
-    return ", ".join(f"{name} {round(score, 2) + 0:.2f}" for name, score in matches)
+    return ", ".join(f"{name} {score:z.2f}" for name, score in matches)
 
 
 @command("space", "[DIM [MODULUS [SEED]]]")
@@ -56,7 +56,7 @@ def space(session: Session, span: Span) -> str:
     state, names = session.state, ["dim", "modulus", "seed"]
     changes = {}
     for position, word in enumerate(re.finditer(r"(?:-*([a-z]+)\s*[= ]\s*)?([^\s,]+)", span.text)):
-        name = word[1] or [*names, ""][min(position, 3)]
+        name = word[1] or (names[position] if position < len(names) else None)
         if name not in names or not re.fullmatch(r"-?\d{1,30}", word[2]):
             raise span.cut(word.start()).error("expected whole numbers: dim=1024 modulus=4 seed=0")
         changes[name] = int(word[2])
@@ -115,7 +115,8 @@ def factor_product(session: Session, span: Span) -> str:
     for memory in filter(None, [symbols, others] if len(others) > len(symbols) else [symbols]):
         for count, steps in ((2, 100), (3, 2000)):
             if found := factor(values[0].vector, [memory] * count, steps):
-                return f"{' * '.join(map(quote, sorted(found.names)))}  {found.score:.2f}" + part * (found.score < 0.99)
+                product = f"{' * '.join(map(quote, sorted(found.names)))}  {found.score:.2f}"
+                return product + part if found.score < 0.99 else product
     return "no factors found"
 
 
@@ -153,7 +154,7 @@ def corrupt(session: Session, span: Span) -> str:
     nothing, and shows what is recalled as the noise grows.
     """
     state, bench = session.state, session.state.bench
-    shared = re.search(rf"(?:^|\s){_SHARE}$", span.text)
+    shared = re.search(rf"(?:^|\s)({NUMBER})$", span.text)
     if not shared:
         return _degrading(session, span)
     share = typed_number(shared[1])
@@ -169,7 +170,9 @@ def corrupt(session: Session, span: Span) -> str:
     if not names and facts is None:
         raise span.error("there are no vectors or facts to corrupt")
     session.state = replace(state, workbench=bench, facts=facts)
-    return f"corrupted {share:.0%} of {', '.join(names + ['the facts'] * (facts is not state.facts))}; :undo restores"
+    if facts is not state.facts:
+        names.append("the facts")
+    return f"corrupted {share:.0%} of {', '.join(names)}; :undo restores"
 
 
 def _degrading(session: Session, span: Span) -> str:

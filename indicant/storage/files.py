@@ -17,7 +17,6 @@ from indicant.errors import InputError, Place
 from indicant.runtime.terminal import visible
 from indicant.storage.inputs import StrPath as StrPath
 from indicant.storage.inputs import guard_output, note_input, record_of
-from indicant.storage.inputs import refuse_to_replace as refuse_to_replace
 
 STANDARD_STREAM = "-"
 MAX_UNPACKED_BYTES = 2 << 30

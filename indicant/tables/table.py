@@ -6,7 +6,6 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from difflib import get_close_matches
 from functools import cached_property, partial
 from itertools import chain, count, islice
 from typing import Any
@@ -14,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from indicant.errors import InputError, Place
+from indicant.names import resembling
 from indicant.storage.files import Encoding, StrPath, decode, display_name, read_bytes, unzipped
 from indicant.tables import spellings, workbook
 from indicant.tables.cells import cell_name, fold_name
@@ -61,7 +61,7 @@ class Table:
 
     def absent(self, name: str) -> InputError:
         names = [column.name for column in self.columns]
-        close = get_close_matches(name, names, 1)
+        close = resembling(name, names)
         hint = f"did you mean '{close[0]}'?" if close else f"the columns are {', '.join(names[:20]) or 'none'}"
         return InputError(f"there is no column '{name}'; {hint}", Place(self.file))
 

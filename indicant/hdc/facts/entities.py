@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from indicant.errors import InputError, Place
 from indicant.names import Lexicon, local_name, loosely
 
 
@@ -19,9 +18,3 @@ class Entities(Lexicon):
         """Those whose last part is written loosely so. `find` passes them over where a name is written exactly so."""
         alike = self._index().get(self.fold(text), [])
         return [entity for entity in alike if local_name(self.names[entity]) != self.names[entity]]
-
-    def only(self, text: str, meant: list[int], place: Place) -> int:
-        """The one entity among those that a text may mean."""
-        if len(meant) > 1:
-            raise InputError(f"'{text}' may be {self._listed(meant)}; write it exactly", place)
-        return meant[0]

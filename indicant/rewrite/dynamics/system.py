@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from difflib import get_close_matches
 from typing import NamedTuple
 
 from indicant.errors import InputError
@@ -13,6 +12,7 @@ from indicant.forms.form import MARK, VOID, Form, atom, call, conjunction, cross
 from indicant.forms.names import natural_order
 from indicant.forms.ruleset import RuleSet
 from indicant.forms.statements import Rule
+from indicant.names import resembling
 from indicant.proof.encoding import Encoding
 from indicant.proof.equivalence import Meaning
 
@@ -72,7 +72,7 @@ class System:
         for spelling in (name, name.strip("`"), f"@{name}"):
             if spelling in self.names:
                 return self.names[spelling]
-        close = get_close_matches(name, self.names, 1)
+        close = resembling(name, self.names)
         raise InputError(f"there is nothing called '{name}'" + (f"; did you mean '{close[0]}'?" if close else ""))
 
     def states(self, rows: Sequence[Sequence[int]]) -> list[State]:
