@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, overload
 
 import numpy as np
 
@@ -13,9 +13,7 @@ from indicant.errors import InputError, Undecided
 from indicant.lattice.bits import Truths, Words
 from indicant.lattice.enumeration import SUPPORT
 from indicant.lattice.incidence import Incidence, TooManyConcepts, Tree
-
-if TYPE_CHECKING:
-    from indicant.lattice.context import Context
+from indicant.lattice.relation import Relation
 
 Members = tuple[str, ...] | dict[str, float]
 """Names; where they are graded, each with its grade."""
@@ -36,7 +34,7 @@ def _members(names: Sequence[str], grades: Any, is_graded: bool) -> Members:
     return {names[i]: float(grades[i]) for i in held} if is_graded else tuple(names[i] for i in held)
 
 
-def attributes_in(context: Context, columns: Words, without: Words | None = None) -> Members:
+def attributes_in(context: Relation, columns: Words, without: Words | None = None) -> Members:
     grades = context.thresholds.highest(context.incidence.unpacked(columns if without is None else columns & ~without))
     return _members(context.attributes, grades, context.logic != "crisp")
 
@@ -44,7 +42,7 @@ def attributes_in(context: Context, columns: Words, without: Words | None = None
 class Concept:
     """An extent and an intent, each all that the other has in common. `&` is the meet, `|` the join, `<=` the order."""
 
-    def __init__(self, context: Context, columns: Words, weight: int | None = None) -> None:
+    def __init__(self, context: Relation, columns: Words, weight: int | None = None) -> None:
         self.context, self.columns, self._weight = context, columns, weight
 
     @cached_property
@@ -63,10 +61,8 @@ class Concept:
     @property
     def count(self) -> float:
         """The number of objects; if they are graded, the sum of their grades."""
-        weight, each = (
-            int(self.rows.sum()) if self._weight is None else self._weight,
-            self.context.thresholds.rows_an_object,
-        )
+        weight = int(self.rows.sum()) if self._weight is None else self._weight
+        each = self.context.thresholds.rows_an_object
         return weight if each == 1 else weight / each
 
     @property
@@ -148,7 +144,7 @@ class Concept:
 class Concepts(Sequence[Concept]):
     """A context's concepts, the one with most objects first."""
 
-    def __init__(self, context: Context, tree: Tree) -> None:
+    def __init__(self, context: Relation, tree: Tree) -> None:
         self.context, self.tree = context, tree
         self._has_empty = context.incidence.has_empty_concept(tree.least)
 
@@ -160,7 +156,7 @@ class Concepts(Sequence[Concept]):
     @cached_property
     def found_at(self) -> Words:
         """Each concept's place in the tree. The one without objects comes after all."""
-        return np.argsort(-np.append(self.tree.nodes[:, SUPPORT], [0] * self._has_empty), kind="stable")
+        return np.argsort(-np.append(self.tree.nodes[:, SUPPORT], 0)[: len(self)], kind="stable")
 
     @cached_property
     def weights(self) -> Words:
@@ -181,5 +177,5 @@ class Concepts(Sequence[Concept]):
         return Concept(self.context, columns, int(self.weights[index]))
 
     def __repr__(self) -> str:
-        frequent = f" with at least {self.min_count:g} objects" * bool(self.min_count)
+        frequent = f" with at least {self.min_count:g} objects" if self.min_count else ""
         return f"<{len(self):,} concepts{frequent}>"

@@ -5,21 +5,19 @@ from __future__ import annotations
 import os
 import textwrap
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from indicant.errors import InputError, Place
 from indicant.forms.drawing import Picture
 from indicant.forms.drawing.lettering import ems, printable
 from indicant.forms.drawing.scene import BLUE, GREY, INK, PAPER, Bounds, Box, Circle, Label, Path, Pen, Scene, Shape
 from indicant.lattice import markup
-from indicant.lattice.concepts import attributes_in, listed
+from indicant.lattice.concepts import Concepts, attributes_in, listed
 from indicant.lattice.layout import positions
 from indicant.storage.files import StrPath, write_whole
-
-if TYPE_CHECKING:
-    from indicant.lattice.order import Lattice
 
 MAX_NODES = 150
 RADIUS, SIZE, LINE = 5.5, 11.0, 13.0
@@ -51,7 +49,7 @@ def _lines(names: list[str]) -> list[str]:
 class Diagram(Picture):
     """Also as Graphviz DOT and as TikZ, both with the same positions."""
 
-    def __init__(self, lattice: Lattice, max_nodes: int) -> None:
+    def __init__(self, lattice: Concepts, edges: NDArray[Any], max_nodes: int) -> None:
         if not 1 <= max_nodes <= MAX_NODES:
             raise InputError(f"a diagram can have from 1 to {MAX_NODES} nodes, not {max_nodes}")
         super().__init__(self._draw, self._describe)
@@ -59,11 +57,11 @@ class Diagram(Picture):
         if count < len(lattice) and (untied := int((weights[:count] > weights[count]).sum())) > count // 3:
             count = untied
         self._concepts, self._context = lattice[:count], lattice.context
-        self.edges = sorted((a, b) for a, b in lattice.edges[lattice.edges[:, 1] < count].tolist())
+        self.edges = sorted((a, b) for a, b in edges[edges[:, 1] < count].tolist())
         self.caption = ""
         if count < len(lattice) or lattice.min_count:
-            frequent = f" that have at least {lattice.min_count:g} objects" * bool(lattice.min_count)
-            some = f"{count:,} most frequent of the " * (count < len(lattice))
+            frequent = f" that have at least {lattice.min_count:g} objects" if lattice.min_count else ""
+            some = f"{count:,} most frequent of the " if count < len(lattice) else ""
             self.caption = f"Part of the lattice: the {some}{len(lattice):,} concepts{frequent}"
 
     @cached_property
@@ -159,7 +157,7 @@ class Diagram(Picture):
         return "\n".join([*lines, *filter(None, [self.caption])])
 
     def dot(self) -> str:
-        return markup.dot(self)
+        return markup.dot(self.nodes, self.points, self.edges, self.caption)
 
     def tikz(self) -> str:
         """A tikzpicture, to `\\input` into a document that uses the package tikz."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple, overload
+from typing import NamedTuple, overload
 
 import numpy as np
 
@@ -11,12 +11,9 @@ from indicant.errors import InputError
 from indicant.forms import RuleSet, atom
 from indicant.lattice.bits import Truths, Words
 from indicant.lattice.concepts import Concepts, Members, attributes_in, listed
+from indicant.lattice.order import Lattice
+from indicant.lattice.relation import Names
 from indicant.runtime.progress import Progress
-
-if TYPE_CHECKING:
-    from indicant.lattice.context import Names
-    from indicant.lattice.order import Lattice
-
 
 _CHUNK = 4096
 
@@ -46,7 +43,7 @@ class Implication(NamedTuple):
                 return " & ".join(f"{text} >= {_at_most(members[name])}" for name, text in names.items())
             return " & ".join(names.values())
 
-        return " -> ".join(filter(None, map(side, self[:2])))
+        return " -> ".join(filter(None, map(side, (self.premise, self.conclusion))))
 
 
 def _closed(columns: Words, premises: Words, closures: Words, usable: Truths | bool) -> Words:

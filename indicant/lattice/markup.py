@@ -2,29 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from html import escape
-from typing import TYPE_CHECKING
 
 from indicant.forms.drawing.lettering import latex_text
-from indicant.forms.drawing.scene import BLUE, Box, Circle, Label, Path, Scene
-
-if TYPE_CHECKING:
-    from indicant.lattice.diagram import Diagram
+from indicant.forms.drawing.scene import BLUE, Box, Circle, Label, Path, Point, Scene
 
 _POINTS_A_PIXEL = 0.75
 
 
-def dot(diagram: Diagram) -> str:
+def dot(
+    nodes: Sequence[tuple[list[str], list[str]]], points: list[Point], edges: list[tuple[int, int]], caption: str
+) -> str:
     """Any Graphviz program lays it out; `neato -n` keeps our positions."""
     lines = ["graph lattice {", "  node [shape=box, style=rounded, fontsize=9, width=0.15, height=0.15, margin=0.04];"]
-    if diagram.caption:
-        lines.append(f"  label=<{escape(diagram.caption)}>;")
-    for number, ((attributes, objects), (x, y)) in enumerate(zip(diagram.nodes, diagram.points, strict=True)):
+    if caption:
+        lines.append(f"  label=<{escape(caption)}>;")
+    for number, ((attributes, objects), (x, y)) in enumerate(zip(nodes, points, strict=True)):
         parts = [f'<font color="{BLUE}">{_html(line)}</font>' for line in attributes]
         parts += [f"<i>{_html(line)}</i>" for line in objects]
         label = f"<{'<br/>'.join(parts)}>" if parts else '""'
         lines.append(f'  {number} [label={label}, pos="{x:z.0f},{-y:z.0f}"];')
-    return "\n".join([*lines, *(f"  {upper} -- {lower};" for upper, lower in diagram.edges), "}\n"])
+    return "\n".join([*lines, *(f"  {upper} -- {lower};" for upper, lower in edges), "}\n"])
 
 
 def _html(text: str) -> str:

@@ -28,12 +28,12 @@ class Lattice(Concepts):
 
     @property
     def top(self) -> Concept:
-        return self.context.concept()
+        return Concept(self.context, self.context.intent_of())
 
     @property
     def bottom(self) -> Concept:
         """Of the whole lattice, which an iceberg may not reach."""
-        return self.context.concept(objects=())
+        return Concept(self.context, self.context.intent_of(objects=()))
 
     def to_networkx(self) -> nx.DiGraph[int]:
         """Nodes are positions, with `intent`, `support` and `concept`. Edges lead from upper to lower neighbours."""
@@ -48,7 +48,7 @@ class Lattice(Concepts):
         """The line diagram. Of a larger lattice it shows the most frequent concepts, and says so."""
         from indicant.lattice.diagram import Diagram
 
-        return Diagram(self, max_nodes)
+        return Diagram(self, self.edges, max_nodes)
 
     def _repr_svg_(self) -> str:
         return self.draw().svg()

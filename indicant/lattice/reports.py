@@ -27,7 +27,7 @@ _ENDINGS = {
 
 def context_lines(context: Context) -> Iterator[str]:
     """Its size and logic, and how each column was read. Columns that were read alike share a line."""
-    chain = f", in steps of 1/{context.steps}" * (context.steps > 1 and context.logic != "one-sided")
+    chain = f", in steps of 1/{context.steps}" if context.steps > 1 and context.logic != "one-sided" else ""
     yield f"{len(context.objects):,} objects, {len(context.attributes):,} attributes, {context.logic}{chain}"
     alike: dict[str, list[str]] = {}
     for column, reading in context.readings:
@@ -52,7 +52,7 @@ def _stability(concept: Concept) -> tuple[float, float]:
 
 def concept_line(concept: Concept, stability: bool = False, names: int | None = _NAMES_A_LINE) -> str:
     bounds = dict.fromkeys(f"{bound:.3f}" for bound in (_stability(concept) if stability else ()))
-    stable = f"  stability {' to '.join(bounds)}" * stability
+    stable = f"  stability {' to '.join(bounds)}" if stability else ""
     return f"{concept.count:>5.7g}  {listed(concept.intent)}  {listed(concept.extent, names)}{stable}"
 
 
@@ -63,7 +63,8 @@ def concept_lines(concepts: Concepts, limit: int | None, stability: bool = False
 
 def implication_lines(rules: Sequence[Implication], limit: int | None) -> list[str]:
     lines = [
-        f"{r.support:>6.1%}  {r}" + f"  (confidence {r.confidence:.1%})" * (r.confidence < 1) for r in rules[:limit]
+        f"{r.support:>6.1%}  {r}" + (f"  (confidence {r.confidence:.1%})" if r.confidence < 1 else "")
+        for r in rules[:limit]
     ]
     return lines + _rest(rules, limit, "implications")
 

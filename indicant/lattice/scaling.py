@@ -172,7 +172,7 @@ def _scaled(column: Column, scale: Scale | None, numbers: str, steps: int) -> Sc
 
 
 def _missing(count: int) -> str:
-    return f"; {count:,} missing" * bool(count)
+    return f"; {count:,} missing" if count else ""
 
 
 def _categorical(column: Column, order: Sequence[str] | None) -> Scaled:

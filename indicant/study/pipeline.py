@@ -15,11 +15,12 @@ from indicant.backends.protocol import Array
 from indicant.hdc import FactMemory
 from indicant.hdc.expansion import Expanded, Expansion
 from indicant.hdc.facts.triples import Triple
-from indicant.lattice import Basis, ConceptLearner, Context, Lattice
+from indicant.lattice import Basis, Concept, ConceptLearner, Context, Lattice
 from indicant.lattice.order import MAX_DRAWN
 from indicant.learners.tables import Learned, Task, held_out_rows, learn
 from indicant.runtime.progress import Progress
 from indicant.storage.files import StrPath, make_folder, write_whole
+from indicant.study.report import report
 
 FILES = (
     "report.html",
@@ -76,9 +77,9 @@ class Study:
         return [*about[:1], f"the concepts of {row}", *about[1:], f"which rows are most like {row}"]
 
     def save(self, folder: StrPath) -> None:
-        from indicant.study.report import report
-
-        page, diagram = report(self), self.lattice.draw()
+        replies, components, score = map(self.memory.ask, self.questions), self.vectors.similarity, self.concept_score
+        page = report(self.learned, self.concepts, score, self.lattice, self.basis, components, replies, self.notes)
+        diagram = self.lattice.draw()
         make_folder(folder)
         writers: tuple[Callable[[str], None], ...] = (
             lambda path: write_whole(path, page.encode()),
@@ -96,7 +97,7 @@ class Study:
 def _order(lattice: Lattice) -> Iterator[Triple]:
     """What lies above each learned concept, and above the most frequent of their meets."""
     context = lattice.context
-    named = {name: context.concept(attributes=name) for name in context.attributes}
+    named = {name: Concept(context, context.intent_of(attributes=name)) for name in context.attributes}
     meets = {"{" + ", ".join(c.intent) + "}": c for c in lattice[1:MAX_DRAWN] if c not in named.values() and c.count}
     nodes = {TOP: lattice.top} | named | meets
     yield from (

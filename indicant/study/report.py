@@ -5,17 +5,18 @@ from __future__ import annotations
 from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from indicant.backends.protocol import Array
 from indicant.forms.drawing.figures import figure_bytes
+from indicant.hdc import Reply
+from indicant.lattice import Basis, ConceptLearner, Lattice
 from indicant.lattice.concepts import listed
 from indicant.learners.distinction.diagnostics import plain
+from indicant.learners.tables import Learned
 from indicant.names import counted
-
-if TYPE_CHECKING:
-    from indicant.study.pipeline import Study
 
 _SHOWN, _DOTS = 20, 3000
 _STYLE = """
@@ -42,24 +43,18 @@ def _p(text: str) -> str:
     return f"<p>{escape(text)}</p>"
 
 
-def _concept_rows(study: Study) -> Iterator[tuple[str, ...]]:
-    labels = study.learned.task.labels
-    for (name, (form, fidelity)), holds in zip(
-        study.concepts.descriptions_.items(), study.lattice.context.grades.T, strict=True
-    ):
+def _concept_rows(concepts: ConceptLearner, lattice: Lattice, labels: Array) -> Iterator[tuple[str, ...]]:
+    for (name, (form, fidelity)), holds in zip(concepts.descriptions_.items(), lattice.context.grades.T, strict=True):
         classes, counts = np.unique(labels[holds], return_counts=True)
         mix = ", ".join(f"{classes[i]}: {counts[i] / holds.sum():.0%}" for i in np.argsort(-counts, kind="stable")[:3])
         yield name, form.to_text("rules"), f"{fidelity:.1%}", f"{holds.mean():.1%}", mix
 
 
-def _map(study: Study) -> bytes:
+def _map(components: Array, labels: Array) -> bytes:
     from matplotlib.figure import Figure
 
-    step = len(study.vectors) // _DOTS + 1
-    points, labels = (
-        np.pad(study.vectors.similarity[::step], [(0, 0), (0, 1)])[:, :2],
-        study.learned.task.labels[::step],
-    )
+    step = len(components) // _DOTS + 1
+    points, labels = np.pad(components[::step], [(0, 0), (0, 1)])[:, :2], labels[::step]
     figure = Figure(figsize=(7, 4.5), layout="constrained")
     axes: Any = figure.subplots()
     classes = np.unique(labels)
@@ -69,35 +64,42 @@ def _map(study: Study) -> bytes:
     return figure_bytes(figure)
 
 
-def report(study: Study) -> str:
-    learned, lattice, task = study.learned, study.lattice, study.learned.task
+def report(
+    learned: Learned,
+    concepts: ConceptLearner,
+    score: float | None,
+    lattice: Lattice,
+    basis: Basis,
+    components: Array,
+    replies: Iterable[Reply],
+    notes: Iterable[str],
+) -> str:
+    task = learned.task
     title = f"What predicts {task.target.name}"
-    measure = "R²" if study.concepts.classes_ is None else "accuracy"
-    tested = f" From them alone, held-out {measure} is {study.concept_score or 0:.1%}." * (
-        study.concept_score is not None
-    )
-    answers = (
-        ", ".join((reply := study.memory.ask(q)).names[:8]) + f" and {len(reply) - 8:,} more" * (len(reply) > 8)
-        for q in study.questions
-    )
+    measure = "R²" if concepts.classes_ is None else "accuracy"
+    tested = "" if score is None else f" From them alone, held-out {measure} is {score:.1%}."
+    answers = [(reply.question, listed(tuple(reply.names), 8)[1:-1] or "none") for reply in replies]
     implications = [
         (listed(rule.premise), listed(rule.conclusion), f"{rule.support:.1%}")
-        for rule in study.basis[:_SHOWN]
+        for rule in basis[:_SHOWN]
         if rule.support
     ]
     parts = [
         f"<h1>{escape(title)}</h1>",
         _p(f"{counted(len(task.features), 'row')} and {counted(len(task.features.columns), 'feature')}."),
-        *(_p(f"Note: {note}.") for note in study.notes),
+        *(_p(f"Note: {note}.") for note in notes),
         "<h2>Rules</h2>",
         _p(f"{str(learned).splitlines()[-1]}. Each rule that fires adds its votes, and the highest total wins."),
         learned.model.rules_._repr_html_(),
         "<h2>Concepts</h2>",
         _p(
-            f"{counted(len(study.concepts.concepts_), 'concept')} kept.{tested} "
+            f"{counted(len(concepts.concepts_), 'concept')} kept.{tested} "
             "A description is a short rule that imitates one; its fidelity is the share of rows on which they agree."
         ),
-        _table(("concept", "description", "fidelity", "rows", "their classes"), _concept_rows(study)),
+        _table(
+            ("concept", "description", "fidelity", "rows", "their classes"),
+            _concept_rows(concepts, lattice, task.labels),
+        ),
         "<h2>Lattice</h2>",
         _p(
             f"With memberships thresholded at ½ there are {counted(len(lattice), 'formal concept')}. "
@@ -109,9 +111,9 @@ def report(study: Study) -> str:
         else _p("No concept implies another."),
         "<h2>Questions</h2>",
         "<p>Ask your own with <code>indicant ask study.memory QUESTION</code>.</p>",
-        _table(("question", "answer"), zip(study.questions, (answer or "none" for answer in answers), strict=True)),
+        _table(("question", "answer"), answers),
         "<h2>Similar rows</h2>",
-        _image(_map(study), "png", "The rows in their first two kernel components"),
+        _image(_map(components, task.labels), "png", "The rows in their first two kernel components"),
         "<h2>How the rules were learned</h2>",
         _image(figure_bytes(learned.model.diagnostics_.plot(task.features, task.labels)), "png", "Diagnostics"),
     ]

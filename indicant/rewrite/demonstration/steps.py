@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from indicant.dialects.printing import lof_pieces
 from indicant.forms.form import VOID, Form, call, cross, substitute
+from indicant.rewrite.demonstration.typesetting import Line, typeset
 from indicant.rewrite.laws import Law
 
 Path = tuple[Form, ...]
@@ -76,10 +78,14 @@ class Demonstration(NamedTuple):
             index = last[kept[-1].after]
         return self._replace(steps=tuple(kept))
 
-    def __str__(self) -> str:
-        from indicant.rewrite.demonstration.export import export
+    def lines(self) -> list[Line]:
+        """Each form, with what the next step replaces marked, and the name of the law that led to it."""
+        forms = [lof_pieces(step.before, step.path, step.replaced) for step in self.steps]
+        laws = ["", *(step.law.name for step in self.steps)]
+        return list(zip([*forms, lof_pieces(self.end, (), VOID)], laws, strict=True))
 
-        return export(self)
+    def __str__(self) -> str:
+        return typeset(self.lines(), "text")
 
 
 def without(space: Form, part: Form) -> Form:
