@@ -12,12 +12,12 @@ from indicant.hdc.questions.phrasing import Phrasing
 from indicant.hdc.questions.wordings import mentions
 
 
-def forget_unused(bundles: Bundles, phrasing: Phrasing, bereft: Sequence[int] = ()) -> Phrasing:
+def forget_unused(bundles: Bundles, phrasing: Phrasing, unlinked: Sequence[int] = ()) -> Phrasing:
     """Drop the entities and relations that are in no fact, and return the phrasing that is left.
 
-    An entity may be known by its likeness to others alone. It stays, unless it is `bereft`: it has just lost a fact.
+    An entity may be known by its likeness to others alone. It stays, unless it is `unlinked`: it has just lost a fact.
     """
-    forgotten = _forget_entities(bundles, bereft)
+    forgotten = _forget_entities(bundles, unlinked)
     relations, kept = bundles.relations.names, _relations_in_use(bundles)
     routes: Mapping[str, Sequence[Route]] = phrasing.routes
     if len(kept) < len(relations):
@@ -43,12 +43,12 @@ def dismiss_unrecalled(bundles: Bundles) -> None:
     bundles.may_list_removed_facts = False
 
 
-def _forget_entities(bundles: Bundles, bereft: Sequence[int]) -> list[str]:
+def _forget_entities(bundles: Bundles, unlinked: Sequence[int]) -> list[str]:
     has_facts = np.zeros(len(bundles.entities), bool)
     has_facts[bundles.owners[bundles.loads > 0]] = True
     kept = has_facts.copy()
     if bundles.likeness:
-        kept[np.setdiff1d(bundles.likeness.entities, np.array(bereft, int))] = True
+        kept[np.setdiff1d(bundles.likeness.entities, np.array(unlinked, int))] = True
     unused = np.flatnonzero(~kept).tolist()
     if not unused:
         return []

@@ -22,7 +22,7 @@ from indicant.hdc.packing import pack, unpack
 from indicant.hdc.questions.english import NotUnderstood, read_english
 from indicant.hdc.questions.induction import Route
 from indicant.hdc.questions.paths import NotAPath, read_path, topic_named
-from indicant.hdc.questions.phrasing import Lesson, Phrasing, Question, parse_examples
+from indicant.hdc.questions.phrasing import Phrasing, Question, TrainingReport, parse_examples
 from indicant.hdc.questions.queries import Hop, OpenRoute, Query, Recall, Topic
 from indicant.hdc.questions.replies import Reply, reply_to
 from indicant.hdc.space import Space
@@ -147,8 +147,10 @@ class FactMemory:
         return None
 
     def __contains__(self, fact: Iterable[object]) -> bool:
-        found = self._numbers(fact)
-        return found is not None and found[2] in self._bundles.recall(2 * found[1], found[:1])[found[0]]
+        if (numbers := self._numbers(fact)) is None:
+            return False
+        subject, relation, thing = numbers
+        return thing in self._bundles.recall(2 * relation, [subject])[subject]
 
     def add(self, subject: str, relation: str, thing: str) -> bool:
         """Add a fact, with its names exactly as given. Returns False if it was known."""
@@ -164,7 +166,8 @@ class FactMemory:
         numbers = self._numbers((subject, relation, thing))
         if numbers is None or not self._bundles.change(*numbers, present=False):
             return False
-        self._phrasing = forget_unused(self._bundles, self._phrasing, bereft=(numbers[0], numbers[2]))
+        start, _, end = numbers
+        self._phrasing = forget_unused(self._bundles, self._phrasing, unlinked=(start, end))
         return True
 
     def triples(self) -> Iterator[Triple]:
@@ -210,20 +213,17 @@ class FactMemory:
             if likeness := source._bundles.likeness:
                 names = [source.entities[entity] for entity in likeness.entities]
                 memory.relate_by_likeness(source.relations[likeness.relation], names, likeness.directions)
-            memory._bundles.aliases |= {
-                name: 2 * numbers[r >> 1] + r % 2 for name, r in source._bundles.aliases.items()
-            }
+            new_roles = [2 * number + backwards for number in numbers for backwards in (0, 1)]
+            memory._bundles.aliases |= {name: new_roles[role] for name, role in source._bundles.aliases.items()}
             for wording, found in source._phrasing.routes.items():
-                routes[wording] = [
-                    Route(tuple(2 * numbers[r >> 1] + r % 2 for r in roles), hop) for roles, hop in found
-                ]
+                routes[wording] = [Route(tuple(new_roles[role] for role in roles), hop) for roles, hop in found]
         memory._phrasing = Phrasing(routes)
         memory._filled(facts if isinstance(more, FactMemory) else [*facts, *more], progress)
         memory._phrasing = forget_unused(memory._bundles, memory._phrasing)
         return memory
 
     def _new_names_for_blank_nodes(self, other: FactMemory, facts: Iterable[Triple]) -> dict[str, str]:
-        if all(fact in self for fact in facts if is_blank(fact[0]) or is_blank(fact[2])):
+        if all((s, r, o) in self for s, r, o in facts if is_blank(s) or is_blank(o)):
             return {}  # the same file again says nothing new
         return renamed_apart(other.entities, self.entities)
 
@@ -254,7 +254,7 @@ class FactMemory:
 
     def learn(
         self, examples: StrPath | Iterable[tuple[str, Sequence[str]]], progress: Progress | None = None
-    ) -> Lesson:
+    ) -> TrainingReport:
         """Learn wordings from a file of examples, or from pairs of a question and its answers."""
         if isinstance(examples, str | os.PathLike):
             questions = parse_examples(read_text(examples), display_name(examples))
@@ -265,8 +265,8 @@ class FactMemory:
             ]
         if not questions:
             raise InputError("there are no examples to learn from")
-        self._phrasing, lesson = self._phrasing.learned(self._bundles, questions, progress)
-        return lesson
+        self._phrasing, report = self._phrasing.learned(self._bundles, questions, progress)
+        return report
 
     def ask(self, question: str, explain: bool = False, place: Place = NOWHERE) -> Reply:
         """Answer a path, an open route, or English.

@@ -220,7 +220,7 @@ class RuleList(Sequence[Rule]):
             for i, mean in self.means.items()
             if i not in self.stand_ins
         )
-        return lines + [f"a missing number counts as: {means}"] * bool(means)
+        return [*lines, f"a missing number counts as: {means}"] if means else lines
 
     def _rows(self) -> list[tuple[str, str, str, str]]:
         rows = [

@@ -149,7 +149,7 @@ class Learned(NamedTuple):
 
 
 def held_out_rows(labels: Array, share: float = HELD_OUT, seed: int = 0) -> Array:
-    """The same share of each class, but never a class's last row."""
+    """The same share of each class, but never a class's last row. scikit-learn's splitters refuse a class of one."""
     is_held, generator = np.zeros(len(labels), bool), np.random.default_rng(seed)
     _, codes, counts = np.unique(labels, return_inverse=True, return_counts=True)
     for members in np.split(np.argsort(codes, kind="stable"), np.cumsum(counts)[:-1]):

@@ -46,7 +46,7 @@ def bit_count(word: Any) -> int:
 
 
 @cache
-def _teach_instructions() -> None:
+def _register_intrinsics() -> None:
     from numba.cpython.unsafe.numbers import trailing_zeros
     from numba.extending import intrinsic, overload
 
@@ -59,7 +59,7 @@ def _teach_instructions() -> None:
 def _compiled_with_helpers(kernel: Callable[..., Any]) -> Callable[..., Any]:
     from numba.extending import register_jitable
 
-    _teach_instructions()
+    _register_intrinsics()
     while _helpers:
         register_jitable(_helpers.pop())
     _loaded.add(kernel)

@@ -7,6 +7,7 @@ import re
 Cell = tuple[int, int]
 """A row and a column, counted from 0."""
 
+_LETTERED_COLUMNS = 18_278  # A to ZZZ
 _SIGNED_NUMBER = re.compile(r"[-+][\d.,\s]*(?:[eE][-+]?\d+)?").fullmatch
 
 
@@ -16,11 +17,10 @@ def as_text(cell: str) -> str:
 
 
 def cell_name(row: int, column: int) -> str:
-    """As a spreadsheet shows it: B7."""
-    letters = ""
-    while column >= 0:
-        letters, column = chr(ord("A") + column % 26) + letters, column // 26 - 1
-    return f"{letters}{row + 1}"
+    """As a spreadsheet shows it: B7; or by numbers, as R7C20000, where a CSV file is too wide for letters."""
+    from openpyxl.utils import get_column_letter
+
+    return f"{get_column_letter(column + 1)}{row + 1}" if column < _LETTERED_COLUMNS else f"R{row + 1}C{column + 1}"
 
 
 def fold_name(name: str) -> str:

@@ -34,12 +34,12 @@ class Grid:
 
     def place(self, row: int, column: int) -> Place:
         """Where a cell's text starts: in its line if it stands there verbatim, otherwise on its own."""
-        text = self.cell(row, column)
+        text = self.cell(row, column).partition("\n")[0]
         if not self.lines:
-            return Place(self.file, row + 1, 1, text.partition("\n")[0])
+            return Place(self.file, row + 1, 1, text)
         line = self.texts[row].partition("\n")[0]
-        offset = line.find(text.partition("\n")[0], sum(len(cell) + 1 for cell in self.rows[row][:column]))
-        return Place(self.file, self.lines[row], max(offset, 0) + 1, line if offset >= 0 else text.partition("\n")[0])
+        offset = line.find(text, sum(len(cell) + 1 for cell in self.rows[row][:column]))
+        return Place(self.file, self.lines[row], max(offset, 0) + 1, line if offset >= 0 else text)
 
     def as_workbook(self, changes: Mapping[Cell, str]) -> bytes:
         if self.worksheet:

@@ -129,4 +129,4 @@ def text(graph: Influences) -> str:
         for name, found in zip(graph.names, sources, strict=False)
     ]
     inputs = [name for name, is_input in zip(graph.names, graph.is_input, strict=True) if is_input]
-    return "\n".join(lines + [f"inputs: {', '.join(inputs)}"] * bool(inputs))
+    return "\n".join([*lines, f"inputs: {', '.join(inputs)}"] if inputs else lines)

@@ -45,13 +45,11 @@ def printable(text: str) -> str:
 
 def cells(text: str) -> int:
     """The columns that a printable text takes in a terminal."""
-    return len(text) if text.isascii() else sum(map(_cells, text))
+    if text.isascii():
+        return len(text)
+    from wcwidth import wcswidth
 
-
-def _cells(character: str) -> int:
-    if unicodedata.category(character) in ("Mn", "Me"):
-        return 0
-    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
+    return wcswidth(text)
 
 
 def ems(text: str) -> float:
@@ -60,7 +58,7 @@ def ems(text: str) -> float:
 
 
 def _advance(character: str) -> float:
-    return (0.0, 1.0 if character.isupper() else 0.8, 1.1)[_cells(character)]
+    return {0: 0.0, 2: 1.1}.get(cells(character), 1.0 if character.isupper() else 0.8)
 
 
 def latex_text(text: str) -> str:

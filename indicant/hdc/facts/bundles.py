@@ -2,8 +2,9 @@
 
 A fact is stored twice: as the trace `relation * (object >> k)` in a bundle that belongs to its subject, and as the
 inverse relation's trace of the subject in a bundle of its object. A *role* is a relation in one direction: 2n forwards
-and 2n + 1 backwards. Each role has its own shift k. Without it, three of the facts that two relations and two objects
-make would interfere with the fourth.
+and 2n + 1 backwards, so `role >> 1` is its relation and `role ^ 1` its inverse.
+Each role has its own shift k. Without it, three of the facts that two relations and two objects make would interfere
+with the fourth.
 
 Binding keeps distances, so unbinding a role from a bundle and cleaning up among its fillers is the same as comparing
 the bundle with the fillers' traces. Those are bound once. A faint match on one side is a candidate, and it is recalled
@@ -164,9 +165,7 @@ class Bundles:
         def bundled(chunk: Indices) -> Words:
             return self._bundled(traces[trace_of[starts[chunk, None] + np.arange(loads[chunk[0]])]])
 
-        pool = ThreadPoolExecutor(
-            min(_THREADS, os.cpu_count() or 1)
-        )  # whole chunks, so that no thread waits on another
+        pool = ThreadPoolExecutor(min(_THREADS, os.cpu_count() or 1))  # whole chunks, so no thread waits on another
         try:
             for chunk, packed in zip(chunks, pool.map(bundled, chunks), strict=True):
                 rows[chunk], done = packed, done + int(loads[chunk].sum())
@@ -188,13 +187,14 @@ class Bundles:
     def _confirmed(self, role: int, subjects: Sequence[int], links: Indices) -> tuple[NDArray[Any], ...]:
         """Each recalled fact's subject (by position), filler, score, and distance on the subject's side."""
         hits = self.codebook(role).above(self.rows[links[:, 1]], _CANDIDATE_DEVIATIONS * self.space.noise)
-        positions, fillers = links[hits[:, 0], 0], self.fillers[role].entities[hits[:, 1]]
+        link, slot, distances = hits.T
+        positions, fillers = links[link, 0], self.fillers[role].entities[slot]
         slots = self.fillers[role ^ 1].slots
-        echoes = self.codebook(role ^ 1).rows(np.array([slots[subject] for subject in subjects], np.int64))[positions]
-        back = kernels.nearest_in_chains(self.rows, self.first, self.following, fillers, echoes, self.space.modulus)
-        scores = 1 - (hits[:, 2] + back[:, 0]) / (2 * self.space.chance_distance)
+        inverses = self.codebook(role ^ 1).rows(np.array([slots[subject] for subject in subjects], np.int64))[positions]
+        back = kernels.nearest_in_chains(self.rows, self.first, self.following, fillers, inverses, self.space.modulus)
+        scores = 1 - (distances + back[:, 0]) / (2 * self.space.chance_distance)
         kept = scores >= self.threshold
-        return positions[kept], fillers[kept], scores[kept], hits[kept, 2]
+        return positions[kept], fillers[kept], scores[kept], distances[kept]
 
     def recall(self, role: int, subjects: Iterable[int]) -> dict[int, dict[int, float]]:
         """For each subject, the fillers of a role with their scores."""

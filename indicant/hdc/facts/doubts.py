@@ -40,18 +40,19 @@ def _are_mostly_values(cells: Sequence[str]) -> bool:
 def _starts_with_a_header(rows: Sequence[_Row]) -> bool:
     """A header stands apart from the rows below it. So may a fact in a small file, and so it takes a second sign."""
     first, *others = rows
+    subject, middle, thing = first
     subjects, middles, things = zip(*others, strict=True)
-    if first[1] in middles or not {first[0], first[2]}.isdisjoint([*subjects, *things]):
+    if middle in middles or not {subject, thing}.isdisjoint([*subjects, *things]):
         return False
-    if _numbering(first[0]) in map(_numbering, subjects) and _numbering(first[0]) != first[0]:
+    if _numbering(subject) in map(_numbering, subjects) and _numbering(subject) != subject:
         return False
-    if _KEY_HEADING.fullmatch(fold_name(first[0])) or _are_mostly_values(middles):
+    if _KEY_HEADING.fullmatch(fold_name(subject)) or _are_mostly_values(middles):
         return True
     if len(rows) >= _MANY_ROWS and min(Counter(middles).values()) > 1:  # every other relation recurs
         return True
     is_a_graph = not set(subjects).isdisjoint(things)
     is_in_one_style = all(cell[0].islower() for cell in first) or all(map(str.isupper, first))
-    return is_in_one_style and len(others) > 1 and not is_a_graph and not _RELATION_LIKE.fullmatch(fold_name(first[1]))
+    return is_in_one_style and len(others) > 1 and not is_a_graph and not _RELATION_LIKE.fullmatch(fold_name(middle))
 
 
 def _numbering(name: str) -> str:
@@ -61,8 +62,8 @@ def _numbering(name: str) -> str:
 
 def _lists_things(rows: Sequence[_Row]) -> bool:
     """Each row is about another thing, and the middle column holds values that seldom repeat."""
-    subjects, middles = {row[0] for row in rows}, [row[1] for row in rows]
-    return len(subjects) == len(rows) and 2 * len(set(middles)) > len(rows) and _are_mostly_values(middles)
+    subjects, middles, _ = zip(*rows, strict=True)
+    return len(set(subjects)) == len(rows) and 2 * len(set(middles)) > len(rows) and _are_mostly_values(middles)
 
 
 def _has_relations_last(rows: Sequence[_Row]) -> bool:

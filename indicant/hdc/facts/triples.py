@@ -31,7 +31,7 @@ _MAX_FAULTS = 20
 _IRI, _BLANK = r"<([^<>\s]+)>", r"(_:\S*[^\s.])"
 _LITERAL = r'"((?:[^"\\]|\\.)*)"(?:@[a-zA-Z0-9-]+|\^\^<[^<>\s]+>)?'
 _STATEMENT = re.compile(rf"\s*(?:{_IRI}|{_BLANK})\s*{_IRI}\s*(?:{_IRI}|{_BLANK}|{_LITERAL})\s*\.\s*(?:#.*)?")
-_ESCAPE = re.compile(r"((?:\\u[0-9a-fA-F]{4})+)|\\(?:U(000[0-9a-fA-F]{5}|0010[0-9a-fA-F]{4})|(.))")
+_ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\U(?P<code>000[0-9a-fA-F]{5}|0010[0-9a-fA-F]{4})|\\(?P<character>.)")
 _CONTROLS = {"t": "\t", "b": "\b", "n": "\n", "r": "\r", "f": "\f"}
 _QUOTED = re.compile(r'"(?:[^"]|"")*"').fullmatch
 
@@ -104,12 +104,12 @@ def named_columns(row: Sequence[str]) -> list[int]:
     if not (subjects and relations and things):
         return []
 
-    def demerit(ends: tuple[_Candidate, _Candidate]) -> tuple[int, bool, bool]:
+    def penalty(ends: tuple[_Candidate, _Candidate]) -> tuple[int, bool, bool]:
         """Both ends must be named in one way, or no object would be found again as a subject."""
         subject, thing = ends
         return subject.rank + thing.rank, subject.suffix != thing.suffix, bool(subject.suffix)
 
-    subject, thing = min(product(subjects, things), key=demerit)
+    subject, thing = min(product(subjects, things), key=penalty)
     relation = min(relations, key=lambda candidate: (candidate.rank, bool(candidate.suffix)))
     return [subject.column, relation.column, thing.column]
 
@@ -121,13 +121,18 @@ def _filled(row: Sequence[str]) -> list[str]:
     return [] if is_comment or is_fence(row) or all(re.fullmatch(r":?-{3,}:?", cell) for cell in cells) else cells
 
 
+class _Row(NamedTuple):
+    cells: list[str]
+    line: int
+
+
 def _from_rows(rows: _Rows, file: str, header: bool | None) -> list[Triple]:
-    opening = [(row, number) for row, number in islice(rows, _OPENING_ROWS) if _filled(row)]
-    while opening and re.match("#+ ", opening[0][0][0]) and not named_columns(opening[0][0]):  # a comment with commas
-        del opening[0]
+    opening = [_Row(row, number) for row, number in islice(rows, _OPENING_ROWS) if _filled(row)]
+    while opening and re.match("#+ ", opening[0].cells[0]) and not named_columns(opening[0].cells):
+        del opening[0]  # a comment with commas
     full = next((i for i, (row, _) in enumerate(opening) if len(_filled(row)) >= 3), None)
-    columns = named_columns(opening[full][0]) if full is not None and header is not False else []
-    heading = opening[full][0] if full is not None and (columns or header) else []
+    columns = named_columns(opening[full].cells) if full is not None and header is not False else []
+    heading = opening[full].cells if full is not None and (columns or header) else []
     # Above a header, anything is a title. Otherwise a lone cell is, unless it is a fact that was typed with spaces.
     relations = {row[1].strip() for row, _ in opening if len(row) > 2}
     facts = (i for i, (row, _) in enumerate(opening) if len(_filled(row)) > 1 or relations & {*row[0].split()[1:-1]})
@@ -146,9 +151,11 @@ def _from_rows(rows: _Rows, file: str, header: bool | None) -> list[Triple]:
                 continue
         if row != heading and (filled := len(_filled(row))):
             cause = f"a fact is a subject, a relation and an object, but this row fills {filled} of its cells"
-            hint = "; part them with tabs, commas or |, or write N-Triples" * (filled == 1)
-            hint += "; quote a name that holds the separator, or name those three columns in a header" * (filled > 3)
-            faults.append(InputError(cause + hint, Place(file, number, 0, " | ".join(row))))
+            if filled == 1:
+                cause += "; part them with tabs, commas or |, or write N-Triples"
+            elif filled > 3:
+                cause += "; quote a name that holds the separator, or name those three columns in a header"
+            faults.append(InputError(cause, Place(file, number, 0, " | ".join(row))))
             if len(faults) == _MAX_FAULTS:
                 break
     raise_all(faults)
@@ -163,9 +170,9 @@ def _from_rows(rows: _Rows, file: str, header: bool | None) -> list[Triple]:
 
 
 def _unescaped(match: re.Match[str]) -> str:
-    if match[3]:
-        return _CONTROLS.get(match[3], match[3])
-    return chr(int(match[2], 16)) if match[2] else str(json.loads(f'"{match[0]}"'))  # which joins surrogate pairs
+    if character := match["character"]:
+        return _CONTROLS.get(character, character)
+    return chr(int(match["code"], 16)) if match["code"] else str(json.loads(f'"{match[0]}"'))  # joins surrogate pairs
 
 
 def _from_statements(lines: list[str], file: str) -> list[Triple]:

@@ -41,7 +41,7 @@ class NotUnderstood(InputError):
     """Wording that cannot be placed."""
 
 
-class _Meant(NamedTuple):
+class _Phrase(NamedTuple):
     """A stretch of the question, and the terminal that it may be."""
 
     terminal: str
@@ -74,24 +74,26 @@ class _Reader:
         self.words = [word.span() for word in _WORD.finditer(text)]
         self.attempts = 0
 
-    def _stretches(self, start: int, may_be_unknown: bool) -> Iterator[tuple[_Meant, int]]:
+    def _phrases(self, start: int, may_be_unknown: bool) -> Iterator[tuple[_Phrase, int]]:
         """What the words from `start` may be, and where each ends. Long names come first, and unknown ones last."""
         offset = self.words[start][0]
         ends = range(start + 1, min(len(self.words), start + _MAX_NAME_WORDS) + 1)
         texts = {end: self.text[offset : self.words[end - 1][1]] for end in ends}
         for end, text in reversed(texts.items()):
             if self.bundles.entities.find(text):
-                yield _Meant("TOPIC", text, offset), end
+                yield _Phrase("TOPIC", text, offset), end
             elif len(text) > 2 and text[0] + text[-1] in ('""', "“”", "``") and self.bundles.entities.find(text[1:-1]):
-                yield _Meant("TOPIC", text[1:-1], offset), end
+                yield _Phrase("TOPIC", text[1:-1], offset), end
             elif self.bracketed.get(offset) == offset + len(text):
-                yield _Meant("TOPIC", unbracketed(self.bundles, text), offset), end
+                yield _Phrase("TOPIC", unbracketed(self.bundles, text), offset), end
             if _roles_named(self.bundles, text):
-                yield _Meant("RELATION", text, offset), end
+                yield _Phrase("RELATION", text, offset), end
             if end - start <= 4:
-                yield from ((_Meant(t, text, offset), end) for t, words in _TERMINALS.items() if loosely(text) in words)
+                yield from (
+                    (_Phrase(t, text, offset), end) for t, words in _TERMINALS.items() if loosely(text) in words
+                )
         for terminal, most in _MAX_UNKNOWN_WORDS.items() if may_be_unknown else ():
-            yield from ((_Meant(terminal, text, offset, False), end) for end, text in islice(texts.items(), most))
+            yield from ((_Phrase(terminal, text, offset, False), end) for end, text in islice(texts.items(), most))
 
     def readings(self, parser: Any, start: int, may_be_unknown: bool) -> Iterator[Any]:
         """Each parse of the rest of the question; with at most one unknown name, if that is allowed."""
@@ -102,13 +104,13 @@ class _Reader:
             if "$END" in choices:
                 yield parser.copy(deepcopy_values=False).feed_eof()
             return
-        for meant, end in self._stretches(start, may_be_unknown):
-            if meant.terminal in choices and self.attempts < _MAX_ATTEMPTS:
+        for phrase, end in self._phrases(start, may_be_unknown):
+            if phrase.terminal in choices and self.attempts < _MAX_ATTEMPTS:
                 self.attempts += 1
                 following = parser.copy(deepcopy_values=False)
                 try:
-                    following.feed_token(Token(meant.terminal, meant))
-                    yield from self.readings(following, end, may_be_unknown and meant.is_known)
+                    following.feed_token(Token(phrase.terminal, phrase))
+                    yield from self.readings(following, end, may_be_unknown and phrase.is_known)
                 except grammars.syntax_error():
                     continue
 
@@ -116,8 +118,8 @@ class _Reader:
         if tree.data == "combination":
             left, operator, right = tree.children
             return Combination(self.query(left, role), operator.type.lower().replace("_", " "), self.query(right, role))
-        meant, *source = tree.children[:: -1 if tree.data == "owned" else 1]
-        name, place = meant.value.text, self.place.at(self.text, meant.value.offset)
+        phrase, *source = reversed(tree.children) if tree.data == "owned" else tree.children
+        name, place = phrase.value.text, self.place.at(self.text, phrase.value.offset)
         if tree.data == "topic":
             return Topic(topic_named(self.bundles, name, role, place))
         roles = _roles_named(self.bundles, name)
@@ -126,18 +128,18 @@ class _Reader:
         role = roles[0] if len(roles) == 1 else 2 * self.bundles.relations.one(name, place)
         return Hop(self.query(source[0], role), role)
 
-    def hides_a_name(self, meant: _Meant) -> bool:
-        parts = re.split(r"(?i) (?:and|or) |^how is ", meant.text)
-        return not meant.is_known and len(parts) > 1 and any(map(self.bundles.entities.find, parts))
+    def hides_a_name(self, phrase: _Phrase) -> bool:
+        parts = re.split(r"(?i) (?:and|or) |^how is ", phrase.text)
+        return not phrase.is_known and len(parts) > 1 and any(map(self.bundles.entities.find, parts))
 
-    def merit(self, tree: Any) -> tuple[bool, int]:
+    def score(self, tree: Any) -> tuple[bool, int]:
         """A reading is better if each topic has what is asked of it, and then if its names are longer."""
         try:
-            first_hops = [hop for hop in hops_of(self.query(tree)) if isinstance(hop.source, Topic)]
+            hops = hops_of(self.query(tree))
         except InputError:
             return False, 0
-        applies = all(self.bundles.has(hop.source[0], hop.role) for hop in first_hops)  # type: ignore[arg-type]
-        return applies, sum(len(meant.text) for meant in _terminals(tree) if meant.terminal == "TOPIC")
+        applies = all(self.bundles.has(source.entity, role) for source, role in hops if isinstance(source, Topic))
+        return applies, sum(len(phrase.text) for phrase in _terminals(tree) if phrase.terminal == "TOPIC")
 
 
 def _is_a_question(tree: Any) -> bool:
@@ -148,7 +150,7 @@ def _is_a_question(tree: Any) -> bool:
     return _is_a_question(left) and (operator.type == "AND_NOT" or _is_a_question(right))
 
 
-def _terminals(tree: Any) -> list[_Meant]:
+def _terminals(tree: Any) -> list[_Phrase]:
     return [token.value for token in tree.scan_values(lambda token: True)]
 
 
@@ -162,5 +164,5 @@ def read_english(bundles: Bundles, text: str, place: Place) -> Query:
         if trees and may_be_unknown:  # blame the fewest words
             return reader.query(min(trees, key=lambda t: sum(len(m.text) for m in _terminals(t) if not m.is_known)))
         if trees:
-            return reader.query(max(trees, key=reader.merit) if len(trees) > 1 else trees[0])
+            return reader.query(max(trees, key=reader.score) if len(trees) > 1 else trees[0])
     raise NotUnderstood("not understood; ask as in: the R of the R of X, or X's R, or [X] / R, or [X] ? [Y]")

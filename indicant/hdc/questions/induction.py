@@ -13,7 +13,7 @@ _WIDTH = 256
 _SEARCHED_EXAMPLES = 3
 _SCORED_EXAMPLES = 40
 _MARGIN = 1.5  # a route that falls this many examples behind is dropped
-_MAX_RIVALS = 200
+_MAX_CANDIDATES = 200
 _CONVINCING_EXAMPLES = 5
 _GOOD_FIT, _LEAST_FIT, _LEAST_GAIN = 0.95, 0.75, 0.08
 _MAX_ROUTES = 4
@@ -30,7 +30,7 @@ class Example(NamedTuple):
     answers: frozenset[int]
 
 
-def _fits(recall: Recall, routes: Iterable[Route], example: Example) -> dict[Route, float]:
+def _f1_scores(recall: Recall, routes: Iterable[Route], example: Example) -> dict[Route, float]:
     """The F1 of each route's answers. Routes that start alike share their work."""
     reached: dict[Route, Reached] = {Route(()): {example.topic: Trail(1.0, example.topic)}}
 
@@ -48,25 +48,25 @@ def _fits(recall: Recall, routes: Iterable[Route], example: Example) -> dict[Rou
     return {route: 2 * len(follow(route).keys() & answers) / (len(follow(route)) + len(answers)) for route in routes}
 
 
-def _race(recall: Recall, routes: Iterable[Route], examples: Sequence[Example]) -> list[tuple[Route, float]]:
+def _race(recall: Recall, routes: Iterable[Route], examples: Sequence[Example]) -> list[Route]:
     """The routes that share the best mean fit; the simplest first."""
     totals = dict.fromkeys(sorted(routes, key=lambda route: (len(route.roles), route.leave_out > 0, route)), 0.0)
     for example in examples if totals else ():
-        totals = {route: totals[route] + fit for route, fit in _fits(recall, totals, example).items()}
-        ranked = sorted(totals.items(), key=lambda item: -item[1])[:_MAX_RIVALS]
-        totals = {route: total for route, total in ranked if total > ranked[0][1] - _MARGIN}
-    best = [(route, total / len(examples)) for route, total in totals.items() if total > max(totals.values()) - 1e-9]
-    return sorted(best, key=lambda item: (len(item[0].roles), item[0].leave_out > 0))
+        totals = {route: totals[route] + fit for route, fit in _f1_scores(recall, totals, example).items()}
+        leaders = sorted(totals, key=totals.__getitem__, reverse=True)[:_MAX_CANDIDATES]
+        totals = {route: totals[route] for route in leaders if totals[route] > totals[leaders[0]] - _MARGIN}
+    best = [route for route, total in totals.items() if total > max(totals.values()) - 1e-9]
+    return sorted(best, key=lambda route: (len(route.roles), route.leave_out > 0))
 
 
 def _winner(
     recall: Recall, routes: Iterable[Route], examples: Sequence[Example], known: Sequence[Route]
 ) -> list[Route]:
-    best = [route for route, _ in _race(recall, routes, examples)]
+    best = _race(recall, routes, examples)
     return [route for route in best if route in known][:1] or best[:1]
 
 
-def _rivals(recall: Recall, examples: Sequence[Example], length: int) -> list[Route]:
+def _candidates(recall: Recall, examples: Sequence[Example], length: int) -> list[Route]:
     """The routes of this length from some examples' topics to one of their answers."""
     paths: set[tuple[int, ...]] = set()
     for topic, answers in examples[:_SEARCHED_EXAMPLES]:
@@ -87,29 +87,29 @@ def explain(recall: Recall, examples: Sequence[Example], known: Sequence[Route] 
         given = [set().union(*(recall.evaluate(along(topic, *route)) for route in routes)) for topic, _ in examples]
         pairs = list(zip(given, examples, strict=True))
         fit = sum(2 * len(found & answers) / (len(found) + len(answers)) for found, (_, answers) in pairs)
-        return fit / len(pairs), [
-            Example(topic, answers - found) for found, (topic, answers) in pairs if answers - found
-        ]
+        missed = [Example(topic, answers - found) for found, (topic, answers) in pairs if answers - found]
+        return fit / len(pairs), missed
 
     best = _winner(recall, known, examples, known)
-    best_fit = judged(best)[0]
+    best_fit, _ = judged(best)
     if best_fit >= _GOOD_FIT and len(examples) >= _CONVINCING_EXAMPLES:
         return best
     for length in range(1, MAX_HOPS + 1):
         routes: list[Route] = []
         fit, missed = 0.0, list(examples)
         while missed and fit < _GOOD_FIT and len(routes) < _MAX_ROUTES:
-            more = [*routes, *_winner(recall, _rivals(recall, missed, length), missed, known)]
-            if (verdict := judged(more))[0] < fit + _LEAST_GAIN:
+            more = [*routes, *_winner(recall, _candidates(recall, missed, length), missed, known)]
+            more_fit, still_missed = judged(more)
+            if more_fit < fit + _LEAST_GAIN:
                 break
-            routes, (fit, missed) = more, verdict
+            routes, fit, missed = more, more_fit, still_missed
         # Every further route or hop has to earn its place.
-        if routes and fit - _price(routes) > best_fit - _price(best):
+        if routes and fit - _penalty(routes) > best_fit - _penalty(best):
             best, best_fit = routes, fit
         if best_fit >= _GOOD_FIT and len(best) == 1 and len(best[0].roles) <= length:
             break
     return best if best_fit >= _LEAST_FIT else []
 
 
-def _price(routes: list[Route]) -> float:
+def _penalty(routes: list[Route]) -> float:
     return sum(0.01 + 0.001 * len(route.roles) ** 2 for route in routes)

@@ -17,8 +17,8 @@ from indicant.hdc.questions.wordings import MAX_WORDS, TOPIC, WordingClassifier
 from indicant.names import loosely
 from indicant.runtime.progress import Progress
 
-_JOINT = re.compile(r"(?i),? (and|or(?! not )|but(?= not ))( not)? ")
-_MAX_JOINTS = 5
+_CONNECTIVE = re.compile(r"(?i),? (and|or(?! not )|but(?= not ))( not)? ")
+_MAX_CONNECTIVES = 5
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -30,7 +30,7 @@ class Question(NamedTuple):
     place: Place = NOWHERE
 
 
-class Lesson(NamedTuple):
+class TrainingReport(NamedTuple):
     """What came of some examples."""
 
     examples: int
@@ -45,8 +45,10 @@ class Lesson(NamedTuple):
         total = self.wordings + len(self.unexplained)
         lines = [f"learned {self.wordings:,} of {total:,} wordings from {self.examples:,} examples"]
         for cause, questions in (("no route explains", self.unexplained), ("unknown names in", self.unknown)):
-            lines += [f"  {cause} {f'line {q.place.line}: ' * bool(q.place.line)}{q.text}" for q in questions[:3]]
-            lines += [f"  and {len(questions) - 3:,} more"] * (len(questions) > 3)
+            for text, _, place in questions[:3]:
+                lines.append(f"  {cause} line {place.line}: {text}" if place.line else f"  {cause} {text}")
+            if len(questions) > 3:
+                lines.append(f"  and {len(questions) - 3:,} more")
         return "\n".join(lines)
 
 
@@ -84,7 +86,7 @@ class Phrasing:
 
     def learned(
         self, bundles: Bundles, questions: Iterable[Question], progress: Progress | None = None
-    ) -> tuple[Phrasing, Lesson]:
+    ) -> tuple[Phrasing, TrainingReport]:
         groups: dict[str, list[Example]] = {}
         firsts: dict[str, Question] = {}
         faults, unknown, count = [], [], 0
@@ -93,7 +95,7 @@ class Phrasing:
             if len(topics := bracketed_names(question.text)) != 1:
                 faults.append(InputError("an example needs one topic, in square brackets", question.place))
                 continue
-            found = bundles.entities.find(unbracketed(bundles, topics[0][0]))
+            found = bundles.entities.find(unbracketed(bundles, topics[0].group()))
             known = frozenset(entity for name in question.answers for entity in bundles.entities.find(name))
             if len(found) == 1 and known:
                 firsts.setdefault(wording := _wording(question.text, *topics[0].span()), question)
@@ -118,7 +120,7 @@ class Phrasing:
                 popularity.update(explained)
             else:
                 unexplained.append(firsts[wording])
-        return Phrasing(routes), Lesson(count, len(groups) - len(unexplained), unexplained, unknown)
+        return Phrasing(routes), TrainingReport(count, len(groups) - len(unexplained), unexplained, unknown)
 
     @cached_property
     def _classifier(self) -> WordingClassifier:
@@ -129,24 +131,25 @@ class Phrasing:
 
         A learned wording may end in further topics, each after `and`, `or` or `and not`.
         """
-        found = self._read_joined(bundles, text, place, _MAX_JOINTS)
+        found = self._read_joined(bundles, text, place, _MAX_CONNECTIVES)
         if not found and new_wordings:
             found = self._read_one(bundles, text, place, True)
         return found[0] if found else None
 
     def _read_joined(
-        self, bundles: Bundles, text: str, place: Place, joints_left: int
+        self, bundles: Bundles, text: str, place: Place, most: int
     ) -> tuple[Query, Sequence[Route]] | None:
         if found := self._read_one(bundles, text, place, False):
             return found
-        for joint in list(_JOINT.finditer(text))[::-1][:joints_left] if self.routes else ():
-            name = _name_in(bundles, text[joint.end() :])
-            if name and (found := self._read_joined(bundles, text[: joint.start()], place, joints_left - 1)):
-                (left, routes), operator = found, "and not" if joint[2] else joint[1].lower()
-                earlier = [other[1].lower() for other in _JOINT.finditer(text[: joint.start()])]
+        for connective in list(_CONNECTIVE.finditer(text))[::-1][:most] if self.routes else ():
+            name = _name_in(bundles, text[connective.end() :])
+            if name and (found := self._read_joined(bundles, text[: connective.start()], place, most - 1)):
+                (left, routes), operator = found, "and not" if connective[2] else connective[1].lower()
+                earlier = [other[1].lower() for other in _CONNECTIVE.finditer(text[: connective.start()])]
                 if operator != "or" and "or" in earlier and isinstance(left, Combination):
                     return None  # "A or B and C" can be read in two ways
-                return Combination(left, operator, _asked(bundles, routes, name, place.at(text, joint.end()))), routes
+                right = _query_for(bundles, routes, name, place.at(text, connective.end()))
+                return Combination(left, operator, right), routes
         return None
 
     def _read_one(
@@ -156,7 +159,7 @@ class Phrasing:
             wording, entities = _wording(text, start, end), bundles.entities.find(name)
             may_be_new = new_wordings and (bool(entities) or text[start] == "[")
             if routes := self.routes.get(wording) or (self._classifier.place(wording) if may_be_new else ()):
-                return _asked(bundles, routes, name, place.at(text, start)), routes
+                return _query_for(bundles, routes, name, place.at(text, start)), routes
         return None
 
 
@@ -169,7 +172,7 @@ def _name_in(bundles: Bundles, text: str) -> str | None:
     return None
 
 
-def _asked(bundles: Bundles, routes: Sequence[Route], name: str, place: Place) -> Query:
+def _query_for(bundles: Bundles, routes: Sequence[Route], name: str, place: Place) -> Query:
     applying = [route for route in routes if any(bundles.has(e, route.roles[0]) for e in bundles.entities.find(name))]
     first, *others = applying or routes[:1]
     query = along(topic := topic_named(bundles, name, first.roles[0], place), *first)
@@ -178,13 +181,19 @@ def _asked(bundles: Bundles, routes: Sequence[Route], name: str, place: Place) -
     return query
 
 
-def _topics(bundles: Bundles, text: str, may_be_unknown: bool) -> Iterator[tuple[str, int, int]]:
+class _Mention(NamedTuple):
+    name: str
+    start: int
+    end: int
+
+
+def _topics(bundles: Bundles, text: str, may_be_unknown: bool) -> Iterator[_Mention]:
     """The name in brackets; without one, each stretch of words that is a name, the longest first."""
     if len(marked := bracketed_names(text)) == 1:
-        yield unbracketed(bundles, marked[0][0]), *marked[0].span()
+        yield _Mention(unbracketed(bundles, marked[0].group()), *marked[0].span())
     elif not marked and len(words := list(re.finditer(r"[^\W_]+|\S", text))) <= MAX_WORDS:
-        spans = ((a.start(), b.end()) for i, a in enumerate(words) for b in words[i:])
-        ranked = [(text[start:end], start, end) for start, end in sorted(spans, key=lambda span: span[0] - span[1])]
-        yield from (topic for topic in ranked if bundles.entities.find(topic[0]))
-        # One that is unknown gets suggestions. Capitals tell it from words such as "the boss of Di".
-        yield from (t for t in ranked[::-1] if may_be_unknown and t[0].istitle() and not bundles.entities.find(t[0]))
+        ends = ((a.start(), b.end()) for i, a in enumerate(words) for b in words[i:])
+        spans = sorted((_Mention(text[a:b], a, b) for a, b in ends), key=lambda span: -len(span.name))
+        yield from (span for span in spans if bundles.entities.find(span.name))
+        if may_be_unknown:  # it then gets suggestions. Capitals tell it from words such as "the boss of Di"
+            yield from (span for span in spans[::-1] if span.name.istitle() and not bundles.entities.find(span.name))

@@ -100,7 +100,9 @@ def hops_of(query: Query) -> list[Hop]:
 
 
 def step_name(bundles: Bundles, role: int) -> str:
-    return "^" * (role & 1) + bundles.relations.names[role >> 1]
+    """The name of a role's relation, after a `^` if it runs backwards."""
+    name = bundles.relations.names[role >> 1]
+    return f"^{name}" if role & 1 else name
 
 
 def path_text(bundles: Bundles, query: Query) -> str:
@@ -116,4 +118,4 @@ def path_text(bundles: Bundles, query: Query) -> str:
     name = bundles.relations.names[query.role >> 1]
     if not re.fullmatch(r"[\w.:-]+", name) or name.lower() in ("and", "or"):
         name = backticked(name)
-    return f"{operand(query.source)} / {'^' * (query.role & 1)}{name}"
+    return f"{operand(query.source)} / {'^' if query.role & 1 else ''}{name}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any, NamedTuple, overload
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from indicant.errors import InputError
 from indicant.hdc.items import Match
 from indicant.hdc.questions.queries import OpenRoute, Query, Recall, hops_of, path_text, step_name
-from indicant.hdc.questions.routes import connect
+from indicant.hdc.questions.routes import Partial, connect
 
 _SHOWN = 5
 _BUNDLES_AT_ONCE = 256
@@ -84,10 +85,10 @@ class Reply(Sequence[Answer]):
         shown = self.answers[:limit]
         width = min(40, max((len(answer.name) for answer in shown), default=0))
         for name, score, route, via in shown:
-            way = " / ".join(
-                f"{step} [{stop}]" if stop else step for step, stop in zip(route, (*via, ""), strict=False)
-            )
-            way = f"via {', '.join(via)}" * bool(via) if name == " / ".join(route) else way
+            if name == " / ".join(route):  # the answer to an open route is the route itself
+                way = f"via {', '.join(via)}" if via else ""
+            else:
+                way = " / ".join(f"{step} [{stop}]" if stop else step for step, stop in zip_longest(route, via))
             yield f"{name:<{width}}  {score:.2f}  {way}".rstrip()
         if len(self) > len(shown):
             yield f"and {len(self) - len(shown):,} more"
@@ -96,7 +97,7 @@ class Reply(Sequence[Answer]):
 
 
 def _listed(matches: list[Match]) -> str:
-    more = f" and {len(matches) - _SHOWN:,} more" * (len(matches) > _SHOWN)
+    more = f" and {len(matches) - _SHOWN:,} more" if len(matches) > _SHOWN else ""
     return ", ".join(f"{name} {score:.2f}" for name, score in matches[:_SHOWN]) + more or "nothing"
 
 
@@ -131,21 +132,22 @@ def _choices(recall: Recall, query: Query) -> Iterator[Choice]:
 
 def _routes(recall: Recall, question: str, query: OpenRoute, explain: bool) -> Reply:
     bundles, names = recall.bundles, recall.bundles.entities.names
+
+    def steps(roles: Sequence[int]) -> tuple[str, ...]:
+        return tuple(step_name(bundles, role) for role in roles)
+
+    def matches(beam: list[Partial]) -> list[Match]:
+        return [Match(" / ".join(steps(roles)), max(reached.values()).score) for roles, reached in beam]
+
     connections, sides = connect(recall, *query)
-    answers = []
-    for roles, via, score in connections:
-        route = tuple(step_name(bundles, role) for role in roles)
-        answers.append(Answer(" / ".join(route), score, route, tuple(names[entity] for entity in via)))
-    hops = []
-    for end, side in zip(query, sides, strict=True) if explain else ():
-        for depth, (kept, dropped) in enumerate(side.rounds[1:], 1):
-            matches = (
-                [
-                    Match(" / ".join(step_name(bundles, r) for r in p.roles), max(p.reached.values())[0])
-                    for p in partials
-                ]
-                for partials in (kept, dropped)
-            )
-            hops.append(Choice(f"hop {depth} from [{names[end]}]", *matches))
+    answers = [
+        Answer(" / ".join(steps(roles)), score, steps(roles), tuple(names[entity] for entity in via))
+        for roles, via, score in connections
+    ]
+    hops = [
+        Choice(f"hop {depth} from [{names[end]}]", matches(kept), matches(dropped))
+        for end, side in (zip(query, sides, strict=True) if explain else ())
+        for depth, (kept, dropped) in enumerate(side.rounds[1:], 1)
+    ]
     path = f"[{names[query.start]}] ? [{names[query.end]}]"
     return Reply(question, answers, answers[0].route if answers else (), path, hops)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import prod
 from typing import NamedTuple
 
 from indicant.errors import InputError
@@ -75,16 +76,14 @@ def connect(recall: Recall, start: int, end: int) -> tuple[list[Connection], tup
         sizes = [sum(len(partial.reached) for partial in side.rounds[-1].kept) for side in sides]
         if not all(sizes):
             break
-        cheaper = sides[sizes[1] < sizes[0]]
+        cheaper = sides[sizes.index(min(sizes))]
         cheaper.at(len(cheaper.rounds))
         if found := list(meetings(*([*side.rounds[-1].kept, *side.rounds[-1].dropped] for side in sides))):
-            return sorted(found, key=lambda route: (_spread(recall, start, route), route.roles)), sides
+            return sorted(found, key=lambda route: (_fan_out(recall, start, route), route.roles)), sides
     return [], sides
 
 
-def _spread(recall: Recall, start: int, route: Connection) -> int:
+def _fan_out(recall: Recall, start: int, route: Connection) -> int:
     """The fan-out at each entity on the way, multiplied. A shared director says more than a shared genre."""
-    spread = 1
-    for entity, role in zip((start, *route.via), route.roles, strict=True):
-        spread *= len(recall.follow({entity: Trail(1.0, entity)}, role))
-    return spread
+    hops = zip((start, *route.via), route.roles, strict=True)
+    return prod(len(recall.follow({entity: Trail(1.0, entity)}, role)) for entity, role in hops)

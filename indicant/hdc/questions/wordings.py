@@ -16,8 +16,8 @@ from indicant.names import local_name, loosely
 TOPIC = "[]"
 """How a wording shows where its topic stands."""
 MAX_WORDS = 60
-_FILLER = {"a", "an", "the", "s", "please", "tell", "me", "us", "can", "could", "would", "you", "do", "does", "did"}
-_FILLER |= {"is", "are", "was", "were", "that", "all", "i", "know"}
+_STOP_WORDS = {"a", "an", "the", "s", "please", "tell", "me", "us", "can", "could", "would", "you", "do", "does", "did"}
+_STOP_WORDS |= {"is", "are", "was", "were", "that", "all", "i", "know"}
 """Words that may be new in a wording without changing what it asks."""
 _LEAST_CONFIDENCE = 0.97
 # Routes share their parts, so each part is learned from the wordings of many routes.
@@ -26,13 +26,13 @@ _FACETS: list[Callable[[tuple[int, ...]], object]] = [len, lambda r: r[0], lambd
 
 def _stems(wording: str) -> list[str]:
     """Without the commonest endings, so that `directed` is also `directs`."""
-    return [re.sub(r"(?<=\w{3})(?:ing|ed|es|s|e)$", "", word) for word in wording.split() if word not in _FILLER]
+    return [re.sub(r"(?<=\w{3})(?:ing|ed|es|s|e)$", "", word) for word in wording.split() if word not in _STOP_WORDS]
 
 
 def mentions(wording: str, name: str) -> bool:
     """Whether a name stands in a wording. One such as `A` or `The` is taken for the ordinary word."""
     words = re.findall(r"[^\W_]+", loosely(local_name(name)))
-    return not _FILLER.issuperset(words) and f" {' '.join(words)} " in f" {wording} "
+    return not _STOP_WORDS.issuperset(words) and f" {' '.join(words)} " in f" {wording} "
 
 
 def _features(wording: str) -> list[str]:
@@ -94,7 +94,8 @@ class WordingClassifier:
         for model, labels in models:
             chances *= model.predict_proba(row)[0][labels]
         path = list(self.paths)[chances.argmax()]
-        nearest, seen = max(self.paths[path].items(), key=lambda item: len(stems & item[1]) / len(stems | item[1]))
-        says_enough = 2 * len(stems & seen) > len(seen) + 1
+        known = self.paths[path]
+        nearest = max(known, key=lambda other: len(stems & known[other]) / len(stems | known[other]))
+        says_enough = 2 * len(stems & known[nearest]) > len(known[nearest]) + 1
         is_sure = chances.max() >= _LEAST_CONFIDENCE * chances.sum()
         return self.routes[nearest] if is_sure and path in fitting and says_enough else ()

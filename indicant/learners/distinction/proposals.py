@@ -13,7 +13,7 @@ from indicant.backends.protocol import Array
 from indicant.learners.distinction.atoms import Condition, CrispRule, mentions, size
 from indicant.learners.distinction.prices import Prices
 from indicant.learners.distinction.votes import Fit
-from indicant.learners.distinction.window import Found, Quest, Window
+from indicant.learners.distinction.window import Criterion, Found, Window
 from indicant.search import beam_search
 
 _CANDIDATE_CLASSES = 5
@@ -78,26 +78,28 @@ class Proposer:
         """Whether searches are dear enough to be narrowed."""
 
     @cached_property
-    def _quest(self) -> Quest:
+    def _criterion(self) -> Criterion:
         """The residual, which guides genesis and wedge."""
         chances = self.fit.chances[:, self.outputs]
         slopes = np.ascontiguousarray(
             np.hstack([self.fit.gradients[:, self.outputs], chances * (1 - chances)]), np.float32
         )
-        return Quest(slopes, slopes[:, len(self.outputs) :].sum(0, dtype=float) + 1e-9, self.prices)
+        return Criterion(slopes, slopes[:, len(self.outputs) :].sum(0, dtype=float) + 1e-9, self.prices)
 
     def _extensions(self, condition: Condition, count: int, slants: int) -> Iterator[_Grown]:
-        window, quest = self.window, self._quest
+        window, criterion = self.window, self._criterion
         rows = np.flatnonzero(window.holds(condition))
-        found = window.cuts(rows, quest, count)
+        found = window.cuts(rows, criterion, count)
         if slants and found and self.limits.features > 1:
-            gradients = quest.slopes[:, : len(self.outputs)]
+            gradients = criterion.slopes[:, : len(self.outputs)]
             # Slant for the classes on which the best plain cut gains most.
             kept = window.holds((*condition, found[0].atom))
-            sums = quest.slopes[kept].sum(0)
+            sums = criterion.slopes[kept].sum(0)
             pulls = sums[: len(self.outputs)] ** 2 / (sums[len(self.outputs) :] + 1)
             for k in np.argsort(-pulls, kind="stable")[:slants]:
-                found += window.slanted(rows, quest, gradients[:, k] - gradients[rows, k].mean(), self.limits.features)
+                found += window.slanted(
+                    rows, criterion, gradients[:, k] - gradients[rows, k].mean(), self.limits.features
+                )
         price = self.prices.mention * size(condition)
         return (_Grown(gain - price, (*condition, atom)) for gain, atom in found)
 
@@ -160,7 +162,7 @@ class Proposer:
         """The votes that a column should get, chosen greedily; what they save; and how the other votes move."""
         firing, ridge = self.window.holds(condition), self.prices.ridge_of(condition)
         if len(classes) > _CANDIDATE_CLASSES:
-            slopes = firing.astype(np.float32) @ self._quest.slopes
+            slopes = firing.astype(np.float32) @ self._criterion.slopes
             pulls = slopes[classes] ** 2 / (slopes[classes + len(self.outputs)] + ridge)
             classes = classes[np.argsort(-pulls, kind="stable")[:_CANDIDATE_CLASSES]]
         gradient, hessian, shifts = self.fit.new_votes(firing, classes, ridge)
@@ -215,18 +217,18 @@ class Proposer:
         votes, fires = fit.model.table[index], fit.firing[:, index] > 0
         signs = np.where(fires, 1, -1).astype(np.float32)
         benefits = (fit.losses_with(np.arange(len(window)), -signs[:, None] * votes) - fit.losses) * signs
-        quest, price, options = Quest.for_sum(benefits, self.prices), self.prices.mention, []
+        criterion, price, options = Criterion.for_sum(benefits, self.prices), self.prices.mention, []
         for position in range(len(rule.condition) + (len(rule.condition) < self.limits.atoms)):
             others, old = (
                 rule.condition[:position] + rule.condition[position + 1 :],
                 rule.condition[position : position + 1],
             )
             rows = np.flatnonzero(window.holds(others))
-            found: list[Found] = window.cuts(rows, quest, 1)
+            found: list[Found] = window.cuts(rows, criterion, 1)
             if old and (len(old[0].features) > 1 or not self.is_large):
-                found += window.slanted(rows, quest, benefits, self.limits.features, old[0])
+                found += window.slanted(rows, criterion, benefits, self.limits.features, old[0])
             if old and len(old[0].features) > 1:
-                found += window.slanted(rows, quest, benefits, self.limits.features)
+                found += window.slanted(rows, criterion, benefits, self.limits.features)
             options += [
                 (gain - price * size(others), (*others[:position], atom, *others[position:])) for gain, atom in found
             ]

@@ -19,15 +19,15 @@ _DIRECTION_ROWS = 4000
 _DIRECTION_RIDGE, _DIRECTION_STEPS = 1.0, 3
 
 
-class Quest(NamedTuple):
-    """What a set of rows would gain; see `best_cuts`."""
+class Criterion(NamedTuple):
+    """The splitting criterion: what a set of rows would gain. See `best_cuts`."""
 
     slopes: Array
     totals: Array
     prices: Prices
 
     @classmethod
-    def for_sum(cls, benefits: Array, prices: Prices) -> Quest:
+    def for_sum(cls, benefits: Array, prices: Prices) -> Criterion:
         return cls(np.column_stack([benefits, benefits]).astype(np.float32), np.empty(0), prices)
 
 
@@ -94,10 +94,10 @@ class Window:
             truths &= self._truths[atom]
         return truths
 
-    def cuts(self, rows: Array, quest: Quest, count: int) -> list[Found]:
+    def cuts(self, rows: Array, criterion: Criterion, count: int) -> list[Found]:
         """The best atoms of one feature, to keep some of these rows."""
-        gains, cuts, orders = _best_cuts(self._bins, self._counts, self._is_category, rows, quest)
-        self._drop_disguised_null_tests(gains, quest.prices.mention)
+        gains, cuts, orders = _best_cuts(self._bins, self._counts, self._is_category, rows, criterion)
+        self._drop_disguised_null_tests(gains, criterion.prices.mention)
         found = []
         for flat in np.argsort(-gains.ravel(), kind="stable")[:count].tolist():
             feature, side = divmod(flat, 2)
@@ -117,11 +117,11 @@ class Window:
                     self.values[rows, feature], self._bins[rows, feature], order[cut], self._is_whole[feature]
                 )
                 atom = Halfspace((feature,), (1,), bound, bool(side))
-                if not len(quest.totals):
+                if not len(criterion.totals):
                     near = rows[((bins := self._bins[rows, feature]) == order[cut - 1]) | (bins == order[cut])]
-                    gain, atom = _sharpened(atom, self.values[near, feature], quest.slopes[near, 0])
+                    gain, atom = _sharpened(atom, self.values[near, feature], criterion.slopes[near, 0])
                     gains[feature, side] += gain
-            found.append(Found(gains[feature, side] - quest.prices.mention, atom))
+            found.append(Found(gains[feature, side] - criterion.prices.mention, atom))
         return found
 
     def _drop_disguised_null_tests(self, gains: Array, price: float) -> None:
@@ -130,7 +130,9 @@ class Window:
         is_disguised = (own < 2 * of_presence) & (own < of_presence + price)
         gains[self._nullable] = np.where(is_disguised, -np.inf, own)
 
-    def slanted(self, rows: Array, quest: Quest, benefits: Array, most: int, start: Atom | None = None) -> list[Found]:
+    def slanted(
+        self, rows: Array, criterion: Criterion, benefits: Array, most: int, start: Atom | None = None
+    ) -> list[Found]:
         """Atoms of several features, which part the rows that gain from those that lose. `start` gives the first."""
         if most < 2 or len(self._summed) < 2 or len(rows) < 8:
             return []
@@ -150,18 +152,20 @@ class Window:
             bins, count = _binned(sums)
             whole = np.zeros((len(self), 1), np.uint8)
             whole[rows, 0] = bins
-            gains, cuts, orders = _best_cuts(whole, np.array([count]), np.zeros(1, bool), rows, quest)
+            gains, cuts, orders = _best_cuts(whole, np.array([count]), np.zeros(1, bool), rows, criterion)
             if gains[0, side := int(gains.argmax())] > -np.inf:
                 atom = Halfspace(features, weights, _bound(sums, bins, orders[0, cuts[0, side]], False), bool(side))
-                found.append(Found(gains[0, side] - quest.prices.mention * len(features), atom))
+                found.append(Found(gains[0, side] - criterion.prices.mention * len(features), atom))
         return found
 
 
-def _best_cuts(bins: Array, counts: Array, is_category: Array, rows: Array, quest: Quest) -> tuple[Array, Array, Array]:
-    mention, vote = quest.prices[:2]
+def _best_cuts(
+    bins: Array, counts: Array, is_category: Array, rows: Array, criterion: Criterion
+) -> tuple[Array, Array, Array]:
+    mention, vote = criterion.prices[:2]
     value = mention * (Membership((0,), (0, 1), True).size - 1)
     return best_cuts(
-        bins, counts, is_category, rows, quest.slopes, quest.totals, np.array([_RIDGE, vote, value, _BLUR])
+        bins, counts, is_category, rows, criterion.slopes, criterion.totals, np.array([_RIDGE, vote, value, _BLUR])
     )
 
 
