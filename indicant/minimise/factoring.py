@@ -1,5 +1,7 @@
 """Algebraic factoring of a sum of products by its kernels (Brayton and McMullen, 1982).
 
+A kernel is a quotient of the cover by a cube, its co-kernel, such that no literal is common to all of its cubes.
+
 A cube is an int with a 16-bit field for each literal, 1 where the cube has it. Bitwise operators then act as set
 operations, and one `sum` over a cover counts every literal at once.
 """
@@ -7,7 +9,7 @@ operations, and one `sum` over a cover counts every literal at once.
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from operator import and_
 
@@ -18,6 +20,7 @@ Cube = int
 Cover = Sequence[Cube]
 
 MAX_CUBES = 0xFFFF
+_EMPTY_CUBE = 0
 _FIELD = 16
 _MAX_DEPTH = 40
 
@@ -49,7 +52,14 @@ def _counts(cover: Cover) -> list[int]:
 
 
 class Factoring:
-    """Factors covers, remembering those it has seen. `breadth` is how many literals are searched for kernels."""
+    """Factors covers, remembering those it has seen. `breadth` is how many literals are searched for kernels.
+
+    >>> from indicant.minimise.expr import show
+    >>> a, b, c, d = 0, 2, 4, 6
+    >>> cover = [cube_of(literals) for literals in ([a, c], [a, d], [b, c], [b, d])]
+    >>> show(Factoring(Budget(100), breadth=2).factor(cover))
+    '(a | b) & (c | d)'
+    """
 
     def __init__(self, budget: Budget, breadth: int) -> None:
         self.budget = budget
@@ -62,10 +72,11 @@ class Factoring:
             return product(cover[0])
         key = frozenset(cover)
         if key not in self.known:
-            self.known[key] = self._factor(cover, depth + 1) if all(cover) else TRUE
+            self.known[key] = TRUE if _EMPTY_CUBE in key else self._factor(cover, depth + 1)
         return self.known[key]
 
     def _factor(self, cover: Cover, depth: int) -> Expr:
+        """Write the cover as `quotient * divisor + remainder`, factor the first two, and go on with the remainder."""
         terms: list[Expr] = []
         while len(cover) > 1 and depth < _MAX_DEPTH:
             if common := reduce(and_, cover):
@@ -83,35 +94,46 @@ class Factoring:
     def _best_division(self, cover: Cover) -> tuple[Cover, Cover] | None:
         """The product of two covers that saves most literals, among the kernels below the commonest literals."""
         members = set(cover)
-        best, most = None, 0
-        tried: set[Cube] = set()
-        first_counts = _counts(cover)
+        best, most_saved = None, 0
+        divisor: Cover
+        for kernel, cokernel, is_outermost in self._kernels(cover):
+            self.budget.left -= 1 + len(cover) // 32
+            quotient = _divide(cover, members, kernel)
+            if len(quotient) > 1:
+                divisor = _divide(cover, members, quotient)  # dividing back can find more than the kernel
+            elif is_outermost:
+                quotient, divisor = [cokernel], kernel
+            else:
+                continue
+            saved = (len(divisor) - 1) * _literal_count(quotient) + (len(quotient) - 1) * _literal_count(divisor)
+            if saved > most_saved:
+                best, most_saved = (quotient, divisor), saved
+        return best
+
+    def _kernels(self, cover: Cover) -> Iterator[tuple[Cover, Cube, bool]]:
+        """Kernels, each with its co-kernel and whether it lies directly below the cover.
+
+        Each descent divides by the next commonest literal of the cover, and then by the commonest of each kernel.
+        """
+        seen: set[Cube] = set()
+        unused_counts = _counts(cover)
         for _ in range(self.breadth):
-            counts, kernel, cokernel = first_counts, cover, 0
+            counts, kernel, cokernel = unused_counts, cover, _EMPTY_CUBE
             while (count := max(counts)) > 1:
                 literal = counts.index(count)
-                counts[literal] = 0
+                counts[literal] = 0  # so that the next descent starts elsewhere
                 bit = 1 << _FIELD * literal
-                having = [cube for cube in kernel if cube & bit]
-                common = reduce(and_, having)
+                multiples = [cube for cube in kernel if cube & bit]
+                common = reduce(and_, multiples)
                 cokernel |= common
-                if cokernel in tried:
+                if cokernel in seen:
                     break
-                tried.add(cokernel)
-                kernel = [cube ^ common for cube in having]
-                self.budget.left -= 1 + len(cover) // 32
-                quotient = _divide(cover, members, kernel)
-                if len(quotient) > 1 or cokernel == common:
-                    quotient, divisor = (
-                        (quotient, _divide(cover, members, quotient)) if len(quotient) > 1 else ([common], kernel)
-                    )
-                    saved = (len(divisor) - 1) * _literals(quotient) + (len(quotient) - 1) * _literals(divisor)
-                    if saved > most:
-                        best, most = (quotient, divisor), saved
-                if count == 2:
+                seen.add(cokernel)
+                kernel = [cube ^ common for cube in multiples]
+                yield kernel, cokernel, cokernel == common
+                if count == 2:  # a kernel of two cubes has none below it
                     break
                 counts = _counts(kernel)
-        return best
 
 
 def _divide(cover: Cover, members: set[Cube], divisor: Cover) -> list[Cube]:
@@ -126,5 +148,5 @@ def _divide(cover: Cover, members: set[Cube], divisor: Cover) -> list[Cube]:
     return quotient
 
 
-def _literals(cover: Cover) -> int:
+def _literal_count(cover: Cover) -> int:
     return sum(map(int.bit_count, cover))

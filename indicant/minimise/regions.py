@@ -15,9 +15,20 @@ from typing import Any
 from indicant.forms.conditions import Comparison, Constant, Value
 from indicant.forms.form import MARK, VOID, Form, atom, call, conjunction
 
+_BOUNDS = "<", "<=", ">", ">="
+
 
 class Regions:
-    """The regions of one variable, from low to high. `whole` says that it takes whole numbers only."""
+    """The regions of one variable, from low to high. `whole` says that it takes whole numbers only.
+
+    >>> from indicant import parse
+    >>> above, at = (parse(text, "rules").condition for text in ("x > 3", "x == 3"))
+    >>> regions = Regions([above, at], whole=False)
+    >>> bin(regions.mask(above)), bin(regions.mask(at))
+    ('0b100', '0b10')
+    >>> regions.describe(0b110).name
+    'x >= 3'
+    """
 
     def __init__(self, comparisons: Iterable[Comparison], whole: bool) -> None:
         comparisons = sorted(comparisons, key=str)
@@ -41,12 +52,16 @@ class Regions:
             previous = value
         self.points.append(None)
         self.everything = (1 << len(self.points)) - 1
-        # The ways to say "in the first k regions". One that the author wrote comes first.
-        self.cuts: dict[int, Comparison] = {}
-        bounds = [c if c.relation[0] == "<" else c.negated() for c in comparisons if c.relation[0] in "<>"]
-        for bound in bounds + [Comparison(self.variable, r, (c,)) for c in spelled.values() for r in ("<", "<=")]:
-            if self.is_ordered:
-                self.cuts.setdefault(self.mask(bound).bit_length(), bound)
+        self.cuts = self._cuts(comparisons, spelled.values()) if self.is_ordered else {}
+
+    def _cuts(self, comparisons: list[Comparison], constants: Iterable[Constant]) -> dict[int, Comparison]:
+        """For each k, a way to say "in the first k regions". One that the author wrote comes first."""
+        written = [c if c.relation in ("<", "<=") else c.negated() for c in comparisons if c.relation in _BOUNDS]
+        others = [Comparison(self.variable, relation, (c,)) for c in constants for relation in ("<", "<=")]
+        cuts: dict[int, Comparison] = {}
+        for bound in written + others:
+            cuts.setdefault(self.mask(bound).bit_length(), bound)
+        return cuts
 
     @staticmethod
     def _between(low: Any, high: Any, whole: bool) -> list[Constant | None]:
@@ -62,11 +77,12 @@ class Regions:
         return [None] if first < last else []
 
     def mask(self, comparison: Comparison) -> int:
+        """The regions on which a comparison holds."""
         relation = comparison.relation
         mask = 0
         for constant in comparison.constants:
             below, up_to = self.spans[constant.value]
-            if relation[0] in "<>":
+            if relation in _BOUNDS:
                 mask = (1 << (below if relation in ("<", ">=") else up_to)) - 1
             else:
                 mask |= (1 << up_to) - (1 << below)
@@ -79,26 +95,39 @@ class Regions:
         return min(self._descriptions(mask), key=lambda form: form.literals)
 
     def _descriptions(self, mask: int) -> Iterator[Form]:
+        """Say where the variable is, or where it is not; with lists of exceptions, or without."""
         single = sum(1 << i for i, point in enumerate(self.points) if point)
         if not self.is_ordered:
             is_listed = not mask & ~single
             yield self._listed(mask if is_listed else mask ^ self.everything, is_listed)
             return
-        for inside, wanted in ((True, mask), (False, mask ^ self.everything)):
-            # Bridging single values, and then excepting them in one list, can join several runs into one.
-            for bridged in (0, _gaps(wanted, single)):
-                any_of, all_of = (call, conjunction) if inside else (conjunction, call)
-                stretches, listed = [], 0
-                for start, end in runs(wanted | bridged):
-                    run = (1 << end) - (1 << start)
-                    if run & ~single:
-                        ends = [(start, not inside)] * (start > 0) + [(end, inside)] * (end < len(self.points))
-                        stretches.append(all_of([self._cut(*bound) for bound in ends]))
-                    else:
-                        listed |= run & wanted
-                        bridged &= ~run
-                form = any_of([*stretches, self._listed(listed, inside)] if listed else stretches)
-                yield all_of([form, self._listed(bridged, not inside)]) if bridged else form
+        for inside, regions in ((True, mask), (False, mask ^ self.everything)):
+            yield self._intervals(regions, inside, single, bridged=0)
+            yield self._intervals(regions, inside, single, bridged=_gaps(regions, single))
+
+    def _intervals(self, regions: int, inside: bool, single: int, bridged: int) -> Form:
+        """That the variable is inside the regions, or outside them, as intervals and a list of single values.
+
+        Intervals run across the `bridged` values, which are then excepted in one list. That can join several into one.
+        """
+        any_of, all_of = (call, conjunction) if inside else (conjunction, call)
+        alternatives, listed = [], 0
+        for start, end in runs(regions | bridged):
+            run = (1 << end) - (1 << start)
+            if run & ~single:
+                bounds = []
+                if start > 0:
+                    bounds.append(self._cut(start, below=not inside))
+                if end < len(self.points):
+                    bounds.append(self._cut(end, below=inside))
+                alternatives.append(all_of(bounds))
+            else:
+                listed |= run & regions
+                bridged &= ~run
+        if listed:
+            alternatives.append(self._listed(listed, inside))
+        form = any_of(alternatives)
+        return all_of([form, self._listed(bridged, not inside)]) if bridged else form
 
     def _cut(self, regions: int, below: bool) -> Form:
         return atom(self.cuts[regions] if below else self.cuts[regions].negated())
@@ -115,7 +144,7 @@ def runs(mask: int) -> Iterator[tuple[int, int]]:
     """The start and end of each run of set bits."""
     while mask:
         lowest = mask & -mask
-        carried = mask + lowest
+        carried = mask + lowest  # the carry clears the lowest run, and sets the bit just past it
         yield lowest.bit_length() - 1, (carried & -carried).bit_length() - 1
         mask &= carried
 

@@ -26,27 +26,35 @@ def leaves_within(form: Form, opaque: Container[Form]) -> list[Form]:
 
 
 def to_expr(form: Form, literal_of: Mapping[Form, Expr], negation_of: Mapping[Form, Expr]) -> Expr:
-    """Recurses on nested calls only, whose height the caller has bounded."""
-    known: tuple[dict[Form, Expr], dict[Form, Expr]] = {MARK: TRUE, VOID: FALSE}, {MARK: FALSE, VOID: TRUE}
+    """The form with its negations pushed down to the leaves, for which the two mappings give expressions.
 
-    def convert(node: Form, negated: int) -> Expr:
+    Recurses on nested calls only, whose height the caller has bounded.
+    """
+    positive: dict[Form, Expr] = {MARK: TRUE, VOID: FALSE}
+    negative: dict[Form, Expr] = {MARK: FALSE, VOID: TRUE}
+
+    def convert(node: Form, negated: bool) -> Expr:
         while node.kind is CROSS:
-            node, negated = node.parts[0], negated ^ 1
+            node, negated = node.parts[0], not negated
         if node in literal_of:
             return negation_of[node] if negated else literal_of[node]
-        expr = known[negated].get(node)
+        # A call is the or of its parts, so by De Morgan its negation is the and of their negations.
+        operator, known = (AND, negative) if negated else (OR, positive)
+        expr = known.get(node)
         if expr is None:
-            expr = known[negated][node] = in_order(OR ^ negated, [convert(part, negated) for part in node.parts])
+            expr = known[node] = in_order(operator, [convert(part, negated) for part in node.parts])
         return expr
 
-    return convert(form, 0)
+    return convert(form, False)
 
 
 def to_form(expr: Expr, leaves: Sequence[Form] | Mapping[int, Form]) -> Form:
     """The form that reading the expression's infix text would give."""
     if isinstance(expr, int):
         return denial(leaves[expr >> 1]) if expr & 1 else leaves[expr >> 1]
-    return (conjunction if expr[0] == AND else call)([to_form(operand, leaves) for operand in expr[2]])
+    operator, _, operands = expr
+    parts = [to_form(operand, leaves) for operand in operands]
+    return conjunction(parts) if operator == AND else call(parts)
 
 
 def denial(form: Form) -> Form:

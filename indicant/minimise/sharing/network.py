@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from indicant.minimise.expr import AND, TRUE, Expr, join, negate, size
+from indicant.minimise.expr import AND, OR, TRUE, Expr, join, negate, size
 
 ONE, ZERO = 0, 1
 _MAX_HEIGHT = 40
@@ -31,6 +31,8 @@ class Equations(NamedTuple):
 
 
 class Network:
+    """Nodes are numbered in this order: true, the inputs, the gates, the outputs. Equal gates start as one node."""
+
     def __init__(self, equations: Equations) -> None:
         self.inputs = equations.inputs
         self.fanins: list[list[int]] = [[] for _ in range(self.inputs + 1)]
@@ -50,14 +52,16 @@ class Network:
     def _build(self, expr: Expr) -> int:
         if isinstance(expr, int):
             return self.literal_of[expr >> 1] ^ (expr & 1)
-        operands = tidy(self._build(operand) ^ expr[0] for operand in expr[2])
-        if len(operands) == 1:
-            return operands[0] ^ expr[0]
-        key = tuple(sorted(operands))
+        operator, _, operands = expr
+        negated = operator == OR  # by De Morgan, an and-gate with every edge negated
+        fanins = _simplified(self._build(operand) ^ negated for operand in operands)
+        if len(fanins) == 1:
+            return fanins[0] ^ negated
+        key = tuple(sorted(fanins))
         if key not in self._gates:
             self._gates[key] = len(self.fanins)
-            self.fanins.append(operands)
-        return 2 * self._gates[key] + expr[0]
+            self.fanins.append(fanins)
+        return 2 * self._gates[key] + negated
 
     def is_gate(self, node: int) -> bool:
         return self.inputs < node < self.outputs.start
@@ -68,15 +72,17 @@ class Network:
         seen: set[int] = set()
         stack: list[tuple[int, Iterator[int]]] = [(-1, (2 * root for root in roots))]
         while stack:
-            for literal in stack[-1][1]:
+            _, unvisited = stack[-1]
+            for literal in unvisited:
                 node = literal >> 1
                 if node not in seen and node not in known:
                     seen.add(node)
                     stack.append((node, iter(self.fanins[node])))
                     break
             else:
-                order.append(stack.pop()[0])
-        return order[:-1]
+                finished, _ = stack.pop()
+                order.append(finished)
+        return order[:-1]  # without the node -1, which only held the roots
 
     def dependents(self, root: int) -> list[int]:
         """All that depends on a node, each before its fanouts."""
@@ -84,24 +90,31 @@ class Network:
         seen: set[int] = set()
         stack = [(root, iter(self.fanouts[root]))]
         while stack:
-            for node in stack[-1][1]:
+            _, unvisited = stack[-1]
+            for node in unvisited:
                 if node not in seen:
                     seen.add(node)
                     stack.append((node, iter(self.fanouts[node])))
                     break
             else:
-                order.append(stack.pop()[0])
-        return order[-2::-1] if len(order) > 1 else []
+                finished, _ = stack.pop()
+                order.append(finished)
+        order.pop()  # the root itself
+        return order[::-1]
 
     def saving(self, gate: int, dropped: Sequence[int], added: Sequence[int], entry_cost: float) -> float:
-        """How many literals a change of a gate's fanins would save. An entry costs one more than a gate used once."""
+        """How many literals a change of a gate's fanins would save. An entry costs one more than a gate used once.
+
+        A gate that loses its last use is saved whole, and so on down: its maximum fanout-free cone.
+        """
         fanins, fanouts, inputs = self.fanins, self.fanouts, self.inputs
         uses: dict[int, int] = {}
         saved: float = len(dropped) - len(added)
         for literal in added:
             if (node := literal >> 1) > inputs:
                 uses[node] = len(fanouts[node]) + 1
-                saved -= entry_cost * (uses[node] == 2)
+                if uses[node] == 2:
+                    saved -= entry_cost
         stack = list(dropped)
         while stack:
             if (node := stack.pop() >> 1) > inputs:
@@ -111,8 +124,10 @@ class Network:
                     stack += fanins[node]
                 elif left == 1:
                     saved += entry_cost
-        if len(added) == 1 and len(dropped) == len(fanins[gate]) and len(fanouts[gate]) > 1:
-            saved += entry_cost * (uses.get(added[0] >> 1) != 1)  # the gate gives way to its one fanin
+        # An entry that is left with one fanin gives way to it, which saves an entry unless the fanin must become one.
+        gives_way = len(added) == 1 and len(dropped) == len(fanins[gate])
+        if gives_way and len(fanouts[gate]) > 1 and uses.get(added[0] >> 1) != 1:
+            saved += entry_cost
         return saved
 
     def rewire(self, gate: int, fanins: Iterable[int]) -> None:
@@ -124,7 +139,7 @@ class Network:
             for literal in self.fanins[node]:
                 del self.fanouts[literal >> 1][node]
                 released.append(literal >> 1)
-            self.fanins[node] = operands = tidy(wanted)
+            self.fanins[node] = operands = _simplified(wanted)
             for literal in operands:
                 self.fanouts[literal >> 1][node] = None
             if len(operands) == 1 and self.is_gate(node):
@@ -132,6 +147,9 @@ class Network:
                     pending[user] = self.fanins[user]
             for user, literals in pending.items():
                 pending[user] = [self._through(literal) for literal in literals]
+        self._remove_unused(released)
+
+    def _remove_unused(self, released: list[int]) -> None:
         while released:
             node = released.pop()
             if self.is_gate(node) and not self.fanouts[node]:
@@ -141,6 +159,7 @@ class Network:
                 self.fanins[node] = []
 
     def _through(self, literal: int) -> int:
+        """The same signal, from behind any gates that have one fanin."""
         while self.is_gate(literal >> 1) and len(self.fanins[literal >> 1]) == 1:
             literal = self.fanins[literal >> 1][0] ^ (literal & 1)
         return literal
@@ -160,14 +179,17 @@ class Network:
             fanins, uses = self.fanins[node], len(self.fanouts[node])
             expr = join(AND, [negate(written[x >> 1]) if x & 1 else written[x >> 1] for x in fanins])
             heights[node] = 1 + max(heights[x >> 1] for x in fanins)
-            if (uses > 1 and (keep_even or not uses == size(expr) == 2)) or (uses and heights[node] > _MAX_HEIGHT):
+            is_even = uses == 2 and size(expr) == 2
+            is_shared = uses > 1 and (keep_even or not is_even)
+            is_too_deep = uses > 0 and heights[node] > _MAX_HEIGHT  # what works on expressions recurses
+            if is_shared or is_too_deep:
                 entries[node], written[node], heights[node] = expr, 2 * node, 0
             else:
                 written[node] = expr
         return Equations(self.inputs, entries, [written[node] for node in self.outputs])
 
 
-def tidy(operands: Iterable[int]) -> list[int]:
+def _simplified(operands: Iterable[int]) -> list[int]:
     """The fanins of an and-gate without repeats and constants. A constant gate has that constant as its one fanin."""
     distinct = dict.fromkeys(operands)
     distinct.pop(ONE, None)

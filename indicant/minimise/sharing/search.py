@@ -6,15 +6,29 @@ import random
 from contextlib import suppress
 from typing import NamedTuple
 
+from indicant.minimise import strategy
 from indicant.minimise.budget import Budget
-from indicant.minimise.expr import OR, TRUE, Expr, in_order, join, negate, rename, replace, size, variables
+from indicant.minimise.covers import Covers
+from indicant.minimise.diagrams import MAX_VARIABLES, Diagrams, TooLarge
+from indicant.minimise.expr import (
+    OR,
+    TRUE,
+    Expr,
+    in_order,
+    is_read_once,
+    join,
+    negate,
+    positions,
+    rename,
+    replace,
+    size,
+    variables,
+)
 from indicant.minimise.factoring import product
-from indicant.minimise.functions import MAX_VARIABLES, Functions, TooLarge
 from indicant.minimise.sharing.extraction import extract
 from indicant.minimise.sharing.network import Equations, Network
 from indicant.minimise.sharing.resubstitution import resubstitute
 from indicant.minimise.sharing.simulation import Samples
-from indicant.minimise.strategy import Problem, solve
 
 
 class Settings(NamedTuple):
@@ -31,39 +45,56 @@ _MAX_INLINED = 6
 
 
 def search(equations: Equations, effort: str) -> Equations:
-    """Equations with the same outputs and, with luck, fewer literals."""
+    """Equations with the same outputs and, with luck, fewer literals.
+
+    Each round resubstitutes, minimises each equation on its own, and extracts common divisors. Each of these opens
+    chances for the others. After every second round without a gain, the search starts again from a perturbed best.
+
+    >>> from indicant.minimise.expr import AND, show
+    >>> b, c, d, e, f = 2, 4, 6, 8, 10
+    >>> outputs = [join(AND, [b, c, d, e]), join(AND, [b, c, d, f])]
+    >>> shared = search(Equations(inputs=5, entries={}, outputs=outputs), "normal")
+    >>> [sorted(show(expr).split(" & ")) for expr in shared.entries.values()], shared.literals
+    ([['b', 'c', 'd']], 7)
+    """
     if effort == "fast":
         return Network(extract(equations)).equations(keep_even=False)
     settings = SETTINGS[effort]
     samples, generator = Samples(equations.inputs), random.Random(0)
-    starts = [_tidy(extract(equations))]
-    if equations.entries:
-        starts.append(_tidy(equations))
-    elif (covers := list(map(_two_level, equations.outputs))) != equations.outputs:
-        # Factoring each rule on its own can hide what their covers have in common.
-        starts.append(_tidy(_minimised(_tidy(extract(equations._replace(outputs=covers))))))
-    best = current = min(starts, key=lambda start: start.literals)
-    first = best.literals
-    budget = Budget(settings.steps * min(first + _BASE_LITERALS, _MAX_LITERALS))
-    stale = 0
-    while not budget.spent and stale < settings.patience:
-        if stale and stale % 2 == 0:  # stuck: shake the network, by undoing some sharing or by making it free
-            if stale % 4:
-                current = _tidy(_minimised(_inline_some(best, generator)))
-            else:
-                current = resubstitute(best, samples, budget, generator, entry_cost=0)
+    best = current = min(_starting_points(equations), key=lambda start: start.literals)
+    literals_at_start = best.literals
+    budget = Budget(settings.steps * min(literals_at_start + _BASE_LITERALS, _MAX_LITERALS))
+    idle_rounds = 0
+    while not budget.spent and idle_rounds < settings.patience:
+        # The two perturbations take turns: undo some sharing, or make entries free so that more of it appears.
+        if idle_rounds % 4 == 2:
+            current = _hashed(_minimised(_inline_some(best, generator)))
+        elif idle_rounds > 0 and idle_rounds % 4 == 0:
+            current = resubstitute(best, samples, budget, generator, entry_cost=0)
         current = resubstitute(current, samples, budget, generator, entry_cost=1)
-        current = _tidy(extract(_minimised(current)))
+        current = _hashed(extract(_minimised(current)))
         budget.left -= 10 * current.literals
-        stale += 1
+        idle_rounds = 0 if current.literals < best.literals else idle_rounds + 1
         if current.literals <= best.literals:
-            best, stale = current, stale if current.literals == best.literals else 0
-        if equations.entries and best.literals > 0.99 * first:
+            best = current
+        if equations.entries and best.literals > 0.99 * literals_at_start:
             break  # shared already, and well: this is what keeps a second run short
     return Network(best).equations(keep_even=False)
 
 
+def _starting_points(equations: Equations) -> list[Equations]:
+    starts = [_hashed(extract(equations))]
+    if equations.entries:
+        starts.append(_hashed(equations))
+    elif (covers := list(map(_two_level, equations.outputs))) != equations.outputs:
+        # Factoring each rule on its own can hide what their covers have in common.
+        extracted = _hashed(extract(equations._replace(outputs=covers)))
+        starts.append(_hashed(_minimised(extracted)))
+    return starts
+
+
 def _inline_some(equations: Equations, generator: random.Random) -> Equations:
+    """Write about half of the short entries out in their users."""
     inlined: dict[int, Expr] = {}
 
     def image(literal: int) -> Expr:
@@ -73,25 +104,33 @@ def _inline_some(equations: Equations, generator: random.Random) -> Equations:
     entries: dict[int, Expr] = {}
     for variable, expr in equations.entries.items():
         expr = replace(expr, image)
-        (inlined if size(expr) <= _MAX_INLINED and generator.random() < 0.5 else entries)[variable] = expr
+        if size(expr) <= _MAX_INLINED and generator.random() < 0.5:
+            inlined[variable] = expr
+        else:
+            entries[variable] = expr
     return Equations(equations.inputs, entries, [replace(expr, image) for expr in equations.outputs])
 
 
-def _tidy(equations: Equations) -> Equations:
+def _hashed(equations: Equations) -> Equations:
+    """Structural hashing: equal gates become one, and an entry is kept only if it is used more than once."""
     return Network(equations).equations()
 
 
 def _canonical(expr: Expr) -> Expr:
-    return expr if isinstance(expr, int) else in_order(expr[0], map(_canonical, expr[2]))
+    if isinstance(expr, int):
+        return expr
+    operator, _, operands = expr
+    return in_order(operator, map(_canonical, operands))
 
 
 def _minimised(equations: Equations) -> Equations:
     def minimised(expr: Expr) -> Expr:
-        order = sorted(variables(expr))
-        if len(order) == size(expr):
+        if is_read_once(expr):
             return expr
-        problem = Problem(_canonical(rename(expr, {variable: i for i, variable in enumerate(order)})), TRUE, len(order))
-        return rename(solve(problem, "normal").expr, order)
+        # Renumbered and sorted, expressions of one shape are one problem, which is solved once.
+        order = sorted(variables(expr))
+        problem = strategy.Problem(_canonical(rename(expr, positions(order))), TRUE, len(order))
+        return rename(strategy.solve(problem, "normal").expr, order)
 
     entries = {variable: minimised(expr) for variable, expr in equations.entries.items()}
     return Equations(equations.inputs, entries, list(map(minimised, equations.outputs)))
@@ -100,15 +139,18 @@ def _minimised(equations: Equations) -> Equations:
 def _two_level(expr: Expr) -> Expr:
     """A sum of products, or a product of sums if that is shorter; `expr` itself if both are long."""
     order = sorted(variables(expr))
-    if len(order) == size(expr) or len(order) > MAX_VARIABLES:
+    if is_read_once(expr) or len(order) > MAX_VARIABLES:
         return expr
-    functions = Functions(Budget(0), 5_000)
+    settings = strategy.SETTINGS["normal"]
+    diagrams = Diagrams(Budget(0), settings.max_nodes)
+    covers, max_cubes = Covers(diagrams), strategy.cube_limit(expr, settings)
+    candidates = []
     with suppress(TooLarge, MemoryError):
-        function = functions.of(rename(expr, {variable: i for i, variable in enumerate(order)}))
-        limit = min(8 * size(expr) + 40, 4_000)
-        positive = functions.cover(function, function, limit)
-        negative = functions.cover(~function, ~function, len(positive) if positive else limit)
-        covers = [join(OR, map(product, positive))] if positive else []
-        covers += [negate(join(OR, map(product, negative)))] if negative else []
-        return rename(min(covers, key=size), order) if covers else expr
-    return expr
+        function = diagrams.of(rename(expr, positions(order)))
+        positive = covers.between(function, function, max_cubes)
+        negative = covers.between(~function, ~function, len(positive) if positive else max_cubes)
+        if positive:
+            candidates.append(join(OR, map(product, positive)))
+        if negative:
+            candidates.append(negate(join(OR, map(product, negative))))
+    return rename(min(candidates, key=size), order) if candidates else expr
