@@ -1,4 +1,4 @@
-"""Forms as binary decision diagrams."""
+"""Forms as binary decision diagrams (Bryant, 1986)."""
 
 from __future__ import annotations
 
@@ -14,7 +14,10 @@ _MAX_VARIABLES = 20_000
 
 
 class Diagrams:
-    """Diagrams of plain Boolean forms. The budget is a number of nodes; past it, MemoryError is raised."""
+    """Diagrams of plain Boolean forms. The budget is a number of nodes; past it, MemoryError is raised.
+
+    A family is the atoms that encode one compared variable, from the lowest bit up. The highest is tested first.
+    """
 
     def __init__(self, capacity: int, families: Iterable[list[Form]] = ()) -> None:
         self.manager = new_manager(capacity, min(capacity >> 2, 1 << 18))
@@ -43,10 +46,16 @@ class Diagrams:
         if not function.satisfiable():
             return None
         model = {}
-        # One lean for the whole walk: with a fair coin, a long chain of implications would always turn early.
-        lean = generator.random() ** generator.choice((0.03, 1, 30)) if generator else 0
+        # One bias for the whole walk: with a fair coin, a long chain of implications would always turn early.
+        bias = generator.random() ** generator.choice((0.03, 1, 30)) if generator else 0
         while branches := function.cofactors():
             high, low = branches
-            value = not low.satisfiable() or bool(generator and high.satisfiable() and generator.random() < lean)
-            model[self.leaves[function.node_var()]], function = value, high if value else low
+            if not low.satisfiable():
+                value = True
+            elif generator and high.satisfiable():
+                value = generator.random() < bias
+            else:
+                value = False
+            model[self.leaves[function.node_var()]] = value
+            function = high if value else low
         return model

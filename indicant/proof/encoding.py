@@ -40,39 +40,54 @@ class Counterexample(NamedTuple):
 
 
 class Encoding:
+    """Call it on a form over the given leaves, to get a plain Boolean form.
+
+    >>> from indicant import parse
+    >>> form = parse("x > 1 and x <= 5", "rules")
+    >>> encoding = Encoding(form.leaves, integers={"x"})
+    >>> [int(value) for value in encoding.samples["x"]], len(encoding.selectors["x"])
+    ([0, 2, 6], 2)
+    """
+
     def __init__(self, leaves: Iterable[Form], integers: Container[str]) -> None:
         self.replacements: dict[Form, Form] = {}
         self.samples: dict[str, list[Value]] = {}
         self.choices: dict[str, dict[Value, int]] = {}
         """For values at, between and beyond the constants, the number of the sample that stands for them."""
         self.selectors: dict[str, list[Form]] = {}
+        """The fresh atoms that spell the number of a variable's sample in binary, from the lowest bit up."""
         groups: dict[str, dict[Form, Comparison]] = {}
         opaque: dict[str, Form] = {}
         for leaf in leaves:
             if isinstance(leaf.condition, Comparison):
                 groups.setdefault(leaf.condition.variable, {})[leaf] = leaf.condition
-            elif leaf.condition:
+            elif leaf.condition:  # two spellings of one opaque condition are one free atom
                 self.replacements[leaf] = opaque.setdefault(leaf.condition.key, leaf)
-        for variable, group in groups.items():
-            candidates = _samples({c.value for each in group.values() for c in each.constants}, variable in integers)
-            index = {value: i for i, value in enumerate(candidates)}
-            flips = {leaf: _flips(comparison, candidates, index) for leaf, comparison in group.items()}
-            # One sample stands for each stretch of candidates in which no comparison changes its value.
-            starts = sorted({0, *(i for found in flips.values() for i in found)})
-            self.samples[variable] = [candidates[start] for start in starts]
-            self.choices[variable] = {value: bisect_right(starts, i) - 1 for value, i in index.items()}
-            # A line break cannot be part of a user's name.
-            self.selectors[variable] = [atom(f"{variable}\n{bit}") for bit in range((len(starts) - 1).bit_length())]
-            selected: dict[tuple[int, tuple[int, ...]], Form] = {}
-            for leaf, found in flips.items():
-                at_samples = tuple(bisect_left(starts, i) for i in found)
-                self.replacements[leaf] = _select(at_samples, self.selectors[variable], selected)
+        for variable, comparisons in groups.items():
+            self._encode_variable(variable, comparisons, whole=variable in integers)
         self.is_plain = not self.replacements
+
+    def _encode_variable(self, variable: str, comparisons: Mapping[Form, Comparison], whole: bool) -> None:
+        constants = {constant.value for comparison in comparisons.values() for constant in comparison.constants}
+        candidates = _candidates(constants, whole)
+        index = {value: i for i, value in enumerate(candidates)}
+        flips = {leaf: _flips(comparison, candidates, index) for leaf, comparison in comparisons.items()}
+        # One sample stands for each stretch of candidates in which no comparison changes its value.
+        starts = sorted({0, *(i for positions in flips.values() for i in positions)})
+        self.samples[variable] = [candidates[start] for start in starts]
+        self.choices[variable] = {value: bisect_right(starts, i) - 1 for value, i in index.items()}
+        # A line break cannot be part of a user's name.
+        self.selectors[variable] = [atom(f"{variable}\n{bit}") for bit in range((len(starts) - 1).bit_length())]
+        known: dict[tuple[int, tuple[int, ...]], Form] = {}
+        for leaf, positions in flips.items():
+            among_samples = tuple(bisect_left(starts, i) for i in positions)
+            self.replacements[leaf] = _select(among_samples, self.selectors[variable], known)
 
     def __call__(self, form: Form) -> Form:
         return form if self.is_plain else substitute(form, self.replacements)
 
     def sample(self, variable: str, model: Mapping[Form, bool]) -> Value:
+        """The value that a model picks. Numbers past the last sample stand for the last."""
         index = sum(model.get(selector, False) << bit for bit, selector in enumerate(self.selectors[variable]))
         return self.samples[variable][min(index, len(self.samples[variable]) - 1)]
 
@@ -104,22 +119,33 @@ def _flips(comparison: Comparison, candidates: list[Any], index: Mapping[Any, in
 
 
 def _select(flips: tuple[int, ...], selectors: list[Form], known: dict[tuple[int, tuple[int, ...]], Form]) -> Form:
-    """The form that holds where an odd number of `flips` is at most the number that the selectors spell in binary."""
+    """The form that holds where an odd number of `flips` is at most the number that the selectors spell in binary.
+
+    It is a Shannon expansion on the highest selector, which splits the numbers into a lower and an upper half.
+    """
     if flips in ((), (0,)):
         return MARK if flips else VOID
     key = len(selectors), flips
     if key not in known:
-        half, top = 1 << len(selectors) - 1, selectors[-1]
-        upper = (0,) * (bisect_right(flips, half) % 2) + tuple(i - half for i in flips if i > half)
-        low, high = (_select(part, selectors[:-1], known) for part in (flips[: bisect_left(flips, half)], upper))
-        if low is MARK or high is MARK:
-            known[key] = cross(top) | high if low is MARK else top | low
-        else:
-            known[key] = (VOID if low is VOID else cross(top) & low) | (VOID if high is VOID else top & high)
+        *rest, top = selectors
+        half = 2 ** len(rest)
+        lower = flips[: bisect_left(flips, half)]
+        upper = tuple(i - half for i in flips if i > half)
+        if bisect_right(flips, half) % 2:  # the upper half starts out true
+            upper = (0, *upper)
+        known[key] = _if_then_else(top, low=_select(lower, rest, known), high=_select(upper, rest, known))
     return known[key]
 
 
-def _samples(constants: set[Any], whole: bool) -> list[Any]:
+def _if_then_else(test: Form, high: Form, low: Form) -> Form:
+    if low is MARK:
+        return cross(test) | high
+    if high is MARK:
+        return test | low
+    return (VOID if low is VOID else cross(test) & low) | (VOID if high is VOID else test & high)
+
+
+def _candidates(constants: set[Any], whole: bool) -> list[Any]:
     """Values at, between and beyond the constants, in order."""
     ordered = sorted(constants)
     if isinstance(ordered[0], str):
@@ -130,5 +156,6 @@ def _samples(constants: set[Any], whole: bool) -> list[Any]:
     nearby = {Decimal(n) for c in ordered for n in (math.ceil(c) - 1, math.floor(c), math.floor(c) + 1)}
     if whole:
         return sorted(nearby)
+    # Neighbours with no whole number between them get their exact midpoint.
     narrow = ((low, high) for low, high in pairwise(ordered) if math.floor(low) + 1 >= high)
     return sorted(constants | nearby | {_EXACT.multiply(_EXACT.add(*pair), Decimal("0.5")) for pair in narrow})

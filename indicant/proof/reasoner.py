@@ -16,8 +16,8 @@ from indicant.proof.encoding import Encoding
 from indicant.proof.solver import FormSolver
 
 _CAPACITY = 1 << 22
-_CONFLICTS_A_QUESTION = 20_000
-_QUESTIONS_A_TABLE = 500
+_CONFLICTS_PER_QUESTION = 20_000
+_QUESTIONS_PER_TABLE = 500
 _SOLVER_FORMS = 3000
 
 
@@ -25,6 +25,12 @@ class Reasoner:
     """Says whether forms can hold together: by decision diagrams until those outgrow their budget, then by SAT.
 
     Its questions take forms that have been through `encode`, and raise Undecided if SAT runs out too.
+
+    >>> from indicant import parse
+    >>> low, high = parse("x < 3", "rules"), parse("x > 5", "rules")
+    >>> with Reasoner([low, high], integers=()) as reasoner:
+    ...     reasoner.possible([reasoner.encode(low), reasoner.encode(high)])
+    False
     """
 
     def __init__(self, leaves: Iterable[Form], integers: Container[str]) -> None:
@@ -32,7 +38,7 @@ class Reasoner:
         self._diagrams: Diagrams | None = Diagrams(_CAPACITY, self.encode.selectors.values())
         self._answered = 0
         self._solver: FormSolver | None = None
-        self._roomy = 0
+        self._max_solver_forms = 0
         self._facts: dict[Form, None] = {}
         self._cleanup = ExitStack()
         self._assumed: dict[frozenset[Form], Form] = {}
@@ -44,14 +50,16 @@ class Reasoner:
         self._cleanup.close()
 
     def possible(self, forms: Sequence[Form]) -> bool:
-        both = self._conjoined(forms)
-        return self._solve(forms) is not None if both is None else bool(both.satisfiable())
+        diagram = self._conjoined(forms)
+        if diagram is None:
+            return self._solve(forms) is not None
+        return bool(diagram.satisfiable())
 
     def witness(self, forms: Sequence[Form], generator: random.Random) -> dict[Form, bool] | None:
         """Values of the encoded atoms under which all the forms hold."""
-        both = self._conjoined(forms)
+        diagram = self._conjoined(forms)
         if self._diagrams:
-            return self._diagrams.model(both, generator)
+            return self._diagrams.model(diagram, generator)
         solver = self._solve(forms)
         return solver.model(node for node in walk(*forms) if node.name) if solver else None
 
@@ -69,15 +77,16 @@ class Reasoner:
         return self._assumed[key]
 
     def _conjoined(self, forms: Sequence[Form]) -> Any:
+        """The diagram of the forms' conjunction, or None from the time that diagrams have been given up."""
         if self._diagrams is None:
             return None
         try:
-            both = reduce(and_, self._diagrams.of(forms))
-            if both.node_count() <= _CAPACITY >> 6:  # with more, every further question would be slow
+            diagram = reduce(and_, self._diagrams.of(forms))
+            if diagram.node_count() <= _CAPACITY // 64:  # with more, every further question would be slow
                 self._answered += 1
-                return both
+                return diagram
         except MemoryError:
-            if self._answered >= _QUESTIONS_A_TABLE:  # it was many easy questions that filled the table
+            if self._answered >= _QUESTIONS_PER_TABLE:  # it was many easy questions that filled the table
                 self._diagrams, self._answered = Diagrams(_CAPACITY, self.encode.selectors.values()), 0
                 self._conjoined([MARK, *self._facts])  # first, as they set the order of the variables
                 return self._conjoined(forms)
@@ -85,11 +94,12 @@ class Reasoner:
         return None
 
     def _solve(self, forms: Sequence[Form]) -> FormSolver | None:
+        """The solver, holding a model of the forms, or None if they have none."""
         # A solver gives every variable a value, so one that kept all past questions would grow slower with each.
-        if self._solver is None or len(self._solver.literals) > self._roomy:
+        if self._solver is None or len(self._solver.literals) > self._max_solver_forms:
             conflicts = self._solver.conflicts if self._solver else 10 * CONFLICTS
             self._cleanup.close()
             self._solver = self._cleanup.enter_context(FormSolver(conflicts))
-            self._roomy = _SOLVER_FORMS + 2 * len(walk(*forms))
+            self._max_solver_forms = _SOLVER_FORMS + 2 * len(walk(*forms))
         solver = self._solver
-        return solver if solver.possible(list(map(solver.literal, forms)), _CONFLICTS_A_QUESTION) else None
+        return solver if solver.possible(list(map(solver.literal, forms)), _CONFLICTS_PER_QUESTION) else None

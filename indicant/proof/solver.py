@@ -21,11 +21,11 @@ class FormSolver:
     def __init__(self, conflicts: int) -> None:
         from pysat.solvers import Cadical153
 
-        self.solver: Any = Cadical153(bootstrap_with=[[1]])
+        self.solver: Any = Cadical153(bootstrap_with=[[1]])  # variable 1 is the constant true
         self.conflicts = conflicts
         self.literals: dict[Form, int] = {MARK: 1, VOID: -1}
         self._gates: dict[frozenset[int], int] = {}
-        self._count = 1
+        self._variable_count = 1
 
     def __enter__(self) -> Self:
         return self
@@ -36,17 +36,27 @@ class FormSolver:
     def literal(self, form: Form) -> int:
         """The solver's literal for a form (Tseitin's encoding)."""
         literals = self.literals
-        for node in () if form in literals else walk(form, known=literals):
+        if form in literals:
+            return literals[form]
+        for node in walk(form, known=literals):
             if node.kind is CROSS:
                 literals[node] = -literals[node.parts[0]]
-                continue
-            key = frozenset([literals[part] for part in node.parts])
-            if key not in self._gates or node.kind is not CALL:
-                self._gates[key] = self._count = gate = self._count + 1
-                if node.kind is CALL:
-                    self.solver.append_formula([[-gate, *key], *([gate, -part] for part in key)])
-            literals[node] = self._gates[key]
+            elif node.kind is CALL:
+                literals[node] = self._any_of(frozenset([literals[part] for part in node.parts]))
+            else:
+                literals[node] = self._fresh()
         return literals[form]
+
+    def _fresh(self) -> int:
+        self._variable_count += 1
+        return self._variable_count
+
+    def _any_of(self, operands: frozenset[int]) -> int:
+        """An or-gate. Forms whose parts were proved equal get the same one."""
+        if operands not in self._gates:
+            gate = self._gates[operands] = self._fresh()
+            self.solver.append_formula([[-gate, *operands], *([gate, -operand] for operand in operands)])
+        return self._gates[operands]
 
     def require(self, literals: Sequence[int]) -> None:
         """From now on, at least one of the literals must hold."""
@@ -84,24 +94,35 @@ class FormSolver:
         return {leaf: 0 < number <= len(values) and values[number - 1] > 0 for leaf, number in numbers}
 
     def sweep(self, forms: Sequence[Form]) -> None:
-        """Prove subforms equal from the inputs up, which leaves little to prove of two similar circuits."""
+        """SAT sweeping: prove subforms equal from the inputs up, which leaves little to prove of two similar circuits.
+
+        Only subforms with one signature, their values on random patterns, can be equal. Half of the budget is kept for
+        the questions that follow. See Mishchenko, Chatterjee, Jiang and Brayton, "FRAIGs", 2005.
+        """
         generator = random.Random(0)
         true = (1 << _SWEEP_PATTERNS) - 1
         signatures: dict[Form, int] = {}
         fold(forms, lambda leaf: generator.getrandbits(_SWEEP_PATTERNS), true, signatures)
-        seen: dict[int, int] = {}
+        representatives: dict[int, int] = {}
         reserve = self.conflicts // 2
         for node, signature in signatures.items():
             if node.kind is CROSS or signature in (0, true) or self.conflicts < reserve:
                 continue
-            sign = -1 if signature & 1 else 1
+            sign = 1
+            if signature & 1:  # so that a form and its negation meet under one signature
+                sign, signature = -1, signature ^ true
             own = sign * self.literal(node)
-            twin = seen.setdefault(signature ^ true if signature & 1 else signature, own)
-            if twin != own and node.parts:
-                self.conflicts -= 1 + (self._count >> 8)
-                try:
-                    if not any(self.possible(case, _SWEEP_CONFLICTS) for case in ([own, -twin], [-own, twin])):
-                        self.solver.append_formula([[own, -twin], [-own, twin]])
-                        self.literals[node] = sign * twin
-                except Undecided:
-                    continue
+            twin = representatives.setdefault(signature, own)
+            if twin != own and node.parts and self._merge(own, twin):
+                self.literals[node] = sign * twin
+
+    def _merge(self, first: int, second: int) -> bool:
+        """Tell the solver that two literals are equal, if a short search proves it."""
+        self.conflicts -= 1 + self._variable_count // 256  # even a question without conflicts takes time
+        try:
+            if self.possible([first, -second], _SWEEP_CONFLICTS) or self.possible([-first, second], _SWEEP_CONFLICTS):
+                return False
+        except Undecided:
+            return False
+        self.solver.append_formula([[first, -second], [-first, second]])
+        return True
