@@ -8,8 +8,6 @@ import grimp
 import networkx as nx
 import pytest
 
-NOT_CHECKED = ("indicant.forms.", "indicant.dialects.")
-
 
 def lines_in_methods(module):
     tree = ast.parse(Path(find_spec(module).origin).read_text(encoding="utf-8"))
@@ -21,12 +19,11 @@ def lines_in_methods(module):
 def circles(package):
     imports, graph = grimp.build_graph(package, cache_dir=None), nx.DiGraph()
     for module in imports.modules:
-        if not module.startswith(NOT_CHECKED):
-            excused = lines_in_methods(module)
-            for imported in imports.find_modules_directly_imported_by(module):
-                details = imports.get_import_details(importer=module, imported=imported)
-                if any(detail["line_number"] not in excused for detail in details):
-                    graph.add_edge(module, imported)
+        excused = lines_in_methods(module)
+        for imported in imports.find_modules_directly_imported_by(module):
+            details = imports.get_import_details(importer=module, imported=imported)
+            if any(detail["line_number"] not in excused for detail in details):
+                graph.add_edge(module, imported)
     assert graph.edges
     return [sorted(component) for component in nx.strongly_connected_components(graph) if len(component) > 1]
 

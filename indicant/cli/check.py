@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from indicant.cli.console import Exit, json_option, print_json, progress, say, show
-from indicant.cli.reading import Reader, reads_rules
+from indicant.commands.reading import Reader, reads_rules
 from indicant.names import counted
 from indicant.rewrite import check
 from indicant.rewrite.findings.checks import CODES, NOTES, UNDECIDED

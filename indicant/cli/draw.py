@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from indicant.cli.console import Exit, json_option, print_json, say, show
-from indicant.cli.reading import Reader, reads_rules
+from indicant.commands.reading import Reader, reads_rules
 from indicant.forms.drawing import STYLES, draw
 from indicant.storage.files import STANDARD_STREAM
 

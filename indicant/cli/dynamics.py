@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from indicant.cli.console import json_option, print_json, show
-from indicant.cli.reading import Reader, reads_rules
 from indicant.commands.dynamics import OPTIONS, dynamics_text, run_dynamics
 from indicant.commands.options import with_options
+from indicant.commands.reading import Reader, reads_rules
 from indicant.rewrite.dynamics import Trace
 
 

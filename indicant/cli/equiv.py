@@ -7,7 +7,7 @@ from collections import Counter
 import click
 
 from indicant.cli.console import Exit, json_option, print_json, say, show
-from indicant.cli.reading import Reader, reads_rules
+from indicant.commands.reading import Reader, reads_rules
 from indicant.dialects import formats
 from indicant.names import counted
 from indicant.proof.equivalence import compare_some

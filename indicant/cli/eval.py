@@ -7,8 +7,8 @@ import re
 import click
 
 from indicant.cli.console import json_option, print_json, progress, say, some
-from indicant.cli.reading import Reader, reads_rules
 from indicant.commands.options import TABLE_OUTPUT_OPTION
+from indicant.commands.reading import Reader, reads_rules
 from indicant.errors import InputError, Place
 from indicant.names import counted
 from indicant.storage.files import STANDARD_STREAM, display_name

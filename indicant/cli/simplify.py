@@ -9,8 +9,8 @@ from typing import Any, get_args
 import click
 
 from indicant.cli.console import Exit, clear_progress, json_option, print_json, progress, say, show, some
-from indicant.cli.reading import Reader, reads_rules
 from indicant.cli.workers import spreads_work
+from indicant.commands.reading import Reader, reads_rules
 from indicant.errors import InputError
 from indicant.minimise import Effort
 from indicant.names import counted

@@ -17,10 +17,9 @@ from indicant.forms.expressions import CONSTANT, LEAF, NOT, OR, Expression
 from indicant.forms.form import MARK, VOID, Form
 from indicant.forms.names import BRACED, KEYWORDS, QUOTED, STRING
 from indicant.forms.statements import Written
+from indicant.grammars.driver import Driver
 
 if TYPE_CHECKING:
-    from lark import Lark
-
     from indicant.grammars.lexer import Word
 
 NOTATIONS = ("lof", "rules")
@@ -74,9 +73,9 @@ class _LofBuilder(Builder):
 
 
 @cache
-def _parser(notation: str) -> tuple[Lark, Builder]:
+def _parser(notation: str) -> tuple[Driver, Builder]:
     builder = _LofBuilder() if notation == "lof" else InfixBuilder(has_values=notation == "rules")
-    return grammars.load(notation, builder), builder
+    return Driver(grammars.load(notation, builder)), builder
 
 
 def read_form(text: str, notation: str) -> Form:

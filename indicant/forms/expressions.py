@@ -138,7 +138,7 @@ class Expression:
     @property
     def parts(self) -> Sequence[Expression]:
         """The operands that are conditions themselves."""
-        return () if self.operator is LEAF or self.operator is CONSTANT else self.operands
+        return self.operands if self.height else ()
 
     @property
     def leaves(self) -> list[Expression]:
@@ -166,15 +166,21 @@ class Expression:
 
     def chain(self) -> list[Expression]:
         """The operands, and those of any operand that has the same associative operator: `a or (b or c)` has three."""
-        if self.operator not in (AND, OR, XOR, IFF):
-            return list(self.parts)
-        flat, stack = [], list(reversed(self.operands))
+        operator = self.operator
+        if operator is NOT or operator is GROUP or operator is IMPLIES:
+            return list(self.operands)
+        if not self.height:
+            return []
+        flat, stack = [], list(self.operands)
         while stack:
-            operand = stack.pop()
-            if (inner := operand.bare).operator is self.operator:
-                stack += reversed(inner.operands)
+            inner = operand = stack.pop()
+            while inner.operator is GROUP:
+                inner = inner.operands[0]
+            if inner.operator is operator:
+                stack += inner.operands
             else:
                 flat.append(operand)
+        flat.reverse()
         return flat
 
     def with_operands(self, operands: Sequence[Expression]) -> Expression:
@@ -227,17 +233,19 @@ def transform(root: Expression, build: Callable[[Expression, list[T]], T], known
     return known[root]
 
 
-def _form_of(root: Expression) -> Form:
-    stack: list[tuple[Expression, list[Expression] | None]] = [(root, None)]
-    while stack:
-        node, operands = stack.pop()
-        if operands is not None:
-            node._form = combined(node.operator, [operand.form for operand in operands])
-        elif node._form is None:
-            operands = node.chain()
-            stack.append((node, operands))
-            stack += [(operand, None) for operand in operands if operand._form is None]
-    return root.form
+def _form_of(node: Expression) -> Form:
+    if node.height > MAX_EDITED_HEIGHT:
+        return transform(node, _build_form, {})
+    operands = node.chain() if node.height > 1 else node.operands
+    forms = [_form_of(operand) if operand._form is None else operand._form for operand in operands]
+    node._form = form = forms[0] if node.operator is GROUP else combined(node.operator, forms)
+    return form
+
+
+def _build_form(node: Expression, forms: list[Form]) -> Form:
+    if node._form is None:
+        node._form = combined(node.operator, forms)
+    return node._form
 
 
 def combined(operator: Operator, forms: list[Form]) -> Form:

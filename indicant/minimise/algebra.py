@@ -29,17 +29,20 @@ class Algebra:
     """
 
     def __init__(self, leaves: Sequence[Form], integers: Container[str]) -> None:
-        self._theory = theory = Theory(leaves, (), integers)
-        relations = theory.facts()
-        if theory.count <= _MAX_TABLE_VARIABLES:
-            self.true: Function = (1 << (1 << theory.count)) - 1
-            self._variables: Sequence[Function] = _columns(theory.count)
+        self._theory = Theory([leaf for leaf in leaves if leaf.condition], (), integers)
+        relations = self._theory.facts()
+        names = [leaf for leaf in leaves if not leaf.condition]  # these need no theory, and are numbered after it
+        count = self._theory.count + len(names)
+        if count <= _MAX_TABLE_VARIABLES:
+            self.true: Function = (1 << (1 << count)) - 1
+            self._variables: Sequence[Function] = _columns(count)
         else:
-            self.true, self._variables = _diagrams(theory, leaves)
+            self.true, self._variables = _diagrams(self._theory, names, leaves)
         self.false: Function = self.true ^ self.true
         self.consistent: Function = self._of_expr(relations)
         """Where the comparisons have values that they can have together."""
-        self._known = {leaf: self._of_expr(expr) for leaf, expr in theory.literal_of.items()}
+        self._known = dict(zip(names, self._variables[self._theory.count :], strict=True))
+        self._known |= {leaf: self._of_expr(expr) for leaf, expr in self._theory.literal_of.items()}
 
     def _of_expr(self, expr: Expr) -> Function:
         if isinstance(expr, int):
@@ -60,16 +63,18 @@ class Algebra:
         return bool(function != self.false)
 
 
-def _diagrams(theory: Theory, leaves: Sequence[Form]) -> tuple[Function, list[Function]]:
+def _diagrams(theory: Theory, names: Sequence[Form], leaves: Sequence[Form]) -> tuple[Function, list[Function]]:
     """True, and the variables. They are ordered as they are met, but the comparisons of one name stay together."""
-    if theory.count > _MAX_VARIABLES:
+    count = theory.count + len(names)
+    if count > _MAX_VARIABLES:
         raise MemoryError
-    families = theory.families() or [(variable, 0) for variable in range(theory.count)]
-    first_met: dict[int, int] = {}
-    for literal in map(theory.literal_of.__getitem__, leaves):
-        if isinstance(literal, int):
-            first_met.setdefault(families[literal >> 1][0], len(first_met))
-    order = sorted(range(theory.count), key=lambda v: (first_met.get(families[v][0], 0), families[v][1]))
+    families = list(theory.families() or [(variable, 0) for variable in range(theory.count)])
+    families += [(variable, 0) for variable in range(theory.count, count)]
+    variable_of = {name: variable for variable, name in enumerate(names, theory.count)}
+    variable_of |= {leaf: literal >> 1 for leaf, literal in theory.literal_of.items() if isinstance(literal, int)}
+    met = dict.fromkeys(families[variable_of[leaf]][0] for leaf in leaves if leaf in variable_of)
+    rank = {family: position for position, family in enumerate(met)}
+    order = sorted(range(count), key=lambda variable: (rank[families[variable][0]], families[variable][1]))
     manager = new_manager(_MAX_NODES, _MAX_NODES >> 4)
-    by_variable = dict(zip(order, map(manager.var, manager.add_vars(theory.count)), strict=True))
-    return manager.true(), [by_variable[variable] for variable in range(theory.count)]
+    by_variable = dict(zip(order, map(manager.var, manager.add_vars(count)), strict=True))
+    return manager.true(), [by_variable[variable] for variable in range(count)]

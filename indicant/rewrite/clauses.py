@@ -28,7 +28,7 @@ def dead_branches(expression: Expression, can_hold: Callable[[Sequence[Expressio
         for index, operand in enumerate(operands):
             if node.operator is OR and operand.literals and not can_hold([operand, *context]):
                 yield DeadBranch(operand, context if context and can_hold([operand]) else ())
-            elif operand.bare.parts:
+            elif operand.literals > 1:
                 beside = (*operands[:index], *operands[index + 1 :]) if node.operator is AND else ()
                 below.append((operand.bare, context + beside))
         stack += reversed(below)

@@ -11,7 +11,7 @@ from indicant.dialects.printing import Printer
 from indicant.dialects.spelling import complete
 from indicant.forms.expressions import MAX_EDITED_HEIGHT, NOT, Expression, Size, combined, transform
 from indicant.forms.failures import Failures
-from indicant.forms.form import CROSS, MARK, VOID, Form, conjunction, denial, walk
+from indicant.forms.form import CROSS, MARK, VOID, Form, conjunction, denial
 from indicant.forms.statements import Remark, Spelling
 from indicant.forms.translation import expression_of, with_conjunctions
 from indicant.minimise import Effort, minimise
@@ -254,11 +254,14 @@ def _with_turned_comparisons(form: Form) -> Form:
 
 def is_read_once(form: Form) -> bool:
     """Whether a form has plain leaves, each once, and no mark or doubled cross. Nothing is smaller than that."""
-    leaves = 0
-    for node in walk(form):
-        is_doubled = node.kind is CROSS and node.parts[0].kind is CROSS
-        if node.condition or is_doubled or (node is MARK and form is not MARK):
-            return False
+    seen, stack = set(), [form]
+    while stack:
+        node = stack.pop()
         if node.name:
-            leaves += 1
-    return leaves == form.literals
+            if node in seen or node.condition:
+                return False
+            seen.add(node)
+        elif (node is MARK and form is not MARK) or (node.kind is CROSS and node.parts[0].kind is CROSS):
+            return False
+        stack += node.parts
+    return True

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from indicant.forms.conditions import Comparison
-from indicant.forms.expressions import AND, LEAF, OR, Expression
+from indicant.forms.expressions import AND, OR, Expression
 from indicant.forms.form import MARK, Form, denial
 from indicant.forms.variables import subject
 from indicant.minimise import Function
@@ -141,15 +141,20 @@ def rebuilt(before: int, after: int) -> Reason:
 
 def _factors(before: Expression, after: Expression) -> Iterator[Expression]:
     """The clauses of `after` that stand beside a new chain, and that stood in two operands of one chain before."""
+    beside_chains = [
+        operand
+        for node in after.nodes()
+        if node.operator in (AND, OR) and not node.is_written and any(x.literals > 1 for x in node.operands)
+        for operand in node.operands
+        if operand.literals
+    ]
     common: set[Hashable] = set()
-    for node in before.nodes():
+    stack = [before] if beside_chains else []
+    while stack:
+        node = stack.pop().bare
+        operands = node.chain()
+        stack += [operand for operand in operands if operand.literals > 2]
         if node.operator in (AND, OR):
-            uses = Counter(clause for operand in node.chain() for clause in _inner_clauses(node, operand))
+            uses = Counter(clause for operand in operands for clause in _inner_clauses(node, operand))
             common.update(clause for clause, count in uses.items() if count > 1)
-    for node in after.nodes():
-        if (
-            node.operator in (AND, OR)
-            and not node.is_written
-            and any(x.bare.operator is not LEAF for x in node.operands)
-        ):
-            yield from (operand for operand in node.operands if operand.literals and identity(operand) in common)
+    return (operand for operand in beside_chains if identity(operand) in common)

@@ -38,7 +38,14 @@ def prune(
         if expression.operator is not CONSTANT and semantics.never(never):
             return leaf(constant, expression.start, expression.start), [explainer.constant(expression, constant)]
     pruning = _Pruning(semantics, explainer)
-    result = pruning.without_dead_branches(expression)
+    # Without comparisons and facts, it takes a negation to contradict anything.
+    can_be_dead = (
+        expression.negations
+        or expression.clutter
+        or expression.literals < expression.form.literals
+        or not semantics.is_free
+    )
+    result = pruning.without_dead_branches(expression) if can_be_dead else expression
     if not only_dead:
         result = pruning.pruned(result, semantics.algebra.true, (), lambda whole: whole)
     # Brackets that set a clause apart from others have no job once it stands alone.

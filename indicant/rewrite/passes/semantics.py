@@ -36,6 +36,8 @@ class Semantics:
         self._functions: dict[Expression, Function] = {}
         self.facts = facts
         self.given: Function = self._under(facts)
+        self.is_free = bool(self.given == self.algebra.true) and not any(leaf.condition for leaf in written)
+        """Whether the leaves are independent of each other."""
         self.failures = failures
         self._original = known[0]
 
