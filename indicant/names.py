@@ -79,11 +79,15 @@ class Lexicon:
         self._indexed = len(self.names)
         return self._loose
 
+    def alike(self, text: str) -> list[int]:
+        """The names that are written loosely so, whole or in the last part of an IRI."""
+        return self._index().get(self.fold(text), [])
+
     def find(self, text: str) -> list[int]:
         """The name that is written exactly so; failing that, all that are written loosely so."""
         if text in self.numbers:
             return [self.numbers[text]]
-        found = self._index().get(self.fold(text), [])
+        found = self.alike(text)
         return [number for number in found if local_name(self.names[number]) == text] or found
 
     def one(self, text: str, place: Place = NOWHERE, fits: Callable[[int], bool] | None = None) -> int:

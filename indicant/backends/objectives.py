@@ -33,9 +33,8 @@ def reinforcement(logits: Array, rewards: Array) -> tuple[float, Array]:
     """For choices that were drawn from the outputs: `rewards` holds each row's reward at its choice, and 0
     elsewhere."""
     logs = log_softmax(logits)
-    return -float((rewards * logs).sum()) / len(logs), (np.exp(logs) * rewards.sum(1, keepdims=True) - rewards) / len(
-        logs
-    )
+    gradient = np.exp(logs) * rewards.sum(1, keepdims=True) - rewards
+    return -float((rewards * logs).sum()) / len(logs), gradient / len(logs)
 
 
 def squared_error(outputs: Array, targets: Array) -> tuple[float, Array]:

@@ -62,7 +62,7 @@ class Wasserstein:
 
     def bind(self, model: Any, objective: Objective) -> Learner:
         if not (is_small := hasattr(model, "jacobian")) or self.predictive_coding:
-            require(model, "layers", "wasserstein", "layers" + " or a Jacobian" * (not self.predictive_coding))
+            require(model, "layers", "wasserstein", "layers" if self.predictive_coding else "layers or a Jacobian")
         if objective is squared_error or not (is_small or model.labels):
             raise Unsuited(
                 "the backend wasserstein cannot train on numeric outcomes: it needs a distribution over classes"

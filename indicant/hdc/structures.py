@@ -87,7 +87,7 @@ class FormCodec:
         while pending:
             if len(places) > self.max_nodes:
                 limit = f"a vector of this space holds a form of {max(self.max_nodes, 0)} names and crosses"
-                raise InputError(limit + "; use more dimensions" * (self.max_nodes < _MAX_FORM_NODES))
+                raise InputError(f"{limit}; use more dimensions" if self.max_nodes < _MAX_FORM_NODES else limit)
             place, node = pending.pop()
             places.append(place)
             tokens.append(self._token(node) if node.content is None else f"\0holds {len(node.content.items)}")

@@ -36,7 +36,8 @@ def _lines(names: list[str]) -> list[str]:
     """Short names share a line, and long ones take several."""
     lines: list[str] = []
     for position, name in enumerate(names):
-        text = printable(name[:_MAX_NAME] + "…" * (len(name) > _MAX_NAME)) + "," * (position + 1 < len(names))
+        text = printable(name if len(name) <= _MAX_NAME else name[:_MAX_NAME] + "…")
+        text += "," if position + 1 < len(names) else ""
         if lines and len(lines[-1]) + len(text) < _WRAP:
             lines[-1] += f" {text}"
         elif len(lines) >= _MAX_LINES - 1 and position + 1 < len(names):

@@ -65,7 +65,7 @@ class Thresholds:
         columns, rows = len(self.grades), len(grades) * self.rows_an_object
         if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
             limits = f"the limits are {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells"
-            hint = "; round the grades to fewer steps" * (logic != "crisp")
+            hint = "; round the grades to fewer steps" if logic != "crisp" else ""
             raise InputError(f"this context comes to {rows:,} rows of {columns:,} columns, and {limits}{hint}")
 
     def table(self, grades: NDArray[Any]) -> Truths:

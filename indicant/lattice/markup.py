@@ -51,7 +51,8 @@ def tikz(scene: Scene) -> str:
                 )
             case Label(x, y, text, size, anchor, ink, italic):
                 side = {"start": "base west", "middle": "base", "end": "base east"}[anchor]
-                font = rf"\fontsize{{{size * _POINTS_A_PIXEL:.0f}}}{{{size:.0f}}}\selectfont" + r"\itshape" * italic
+                font = rf"\fontsize{{{size * _POINTS_A_PIXEL:.0f}}}{{{size:.0f}}}\selectfont"
+                font += r"\itshape" if italic else ""
                 options = f"anchor={side}, text={colour(ink)}, font={font}"
                 lines.append(rf"\node[{options}] at {point(x, shape.baseline)} {{{latex_text(text)}}};")
     return "\n".join([*lines, "\\end{tikzpicture}\n"])

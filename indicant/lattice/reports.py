@@ -50,14 +50,12 @@ def _stability(concept: Concept) -> tuple[float, float]:
         return concept.stability_bounds
 
 
-def concept_line(concept: Concept, stability: bool = False, names: int | None = _NAMES_A_LINE) -> str:
-    bounds = dict.fromkeys(f"{bound:.3f}" for bound in (_stability(concept) if stability else ()))
-    stable = f"  stability {' to '.join(bounds)}" if stability else ""
-    return f"{concept.count:>5.7g}  {listed(concept.intent)}  {listed(concept.extent, names)}{stable}"
-
-
 def concept_lines(concepts: Concepts, limit: int | None, stability: bool = False) -> list[str]:
-    lines = [concept_line(concept, stability, None if limit is None else _NAMES_A_LINE) for concept in concepts[:limit]]
+    lines, names = [], None if limit is None else _NAMES_A_LINE
+    for concept in concepts[:limit]:
+        lines.append(f"{concept.count:>5.7g}  {listed(concept.intent)}  {listed(concept.extent, names)}")
+        if stability:
+            lines[-1] += "  stability " + " to ".join(dict.fromkeys(f"{bound:.3f}" for bound in _stability(concept)))
     return lines + _rest(concepts, limit, "concepts")
 
 

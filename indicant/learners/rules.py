@@ -191,7 +191,7 @@ class RuleList(Sequence[Rule]):
         fired = [("base", dict(zip(self.classes, self.base, strict=True)))]
         for rule, degree in zip(self, firing[0].tolist(), strict=True):
             if degree:
-                text = rule.form.to_text("rules") + f" (to degree {degree:.2f})" * (degree < 1)
+                text = rule.form.to_text("rules") + (f" (to degree {degree:.2f})" if degree < 1 else "")
                 fired.append((text, {self.classes[k]: degree * weight for k, weight in rule.votes.items()}))
         totals, probabilities = (dict(zip(self.classes, each[0].tolist(), strict=True)) for each in (scores, chances))
         notes = [

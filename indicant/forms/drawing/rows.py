@@ -36,7 +36,8 @@ def rows_of(subject: Form | RuleSet, registry: Mapping[str, Form], only: Sequenc
         known |= {row.head: row for row in own.values()}
         for name in only:
             if name not in own:
-                raise InputError(f"there is no rule named {name!r}" + f"; did you mean @{name}?" * (f"@{name}" in own))
+                hint = f"; did you mean @{name}?" if f"@{name}" in own else ""
+                raise InputError(f"there is no rule named {name!r}{hint}")
         rows = [own[name] for name in dict.fromkeys(only)] if only else [known[rule.head] for rule in subject.rules]
     shown = {row.head for row in rows}
     visited: set[Form] = set()

@@ -24,7 +24,7 @@ def to_svg(scene: Scene) -> str:
 def _element(shape: Shape) -> str:
     if isinstance(shape, Label):
         place = _attributes(x=shape.x, y=shape.baseline, font_size=shape.size, text_anchor=shape.anchor)
-        slant = ' font-style="italic"' * shape.italic
+        slant = ' font-style="italic"' if shape.italic else ""
         return f'<text {place} fill="{shape.colour}"{slant}>{escape(shape.text, quote=False)}</text>'
     if isinstance(shape, Circle):
         return f"<circle {_attributes(cx=shape.x, cy=shape.y, r=shape.radius)} {_stroke(shape.pen)}/>"
@@ -33,13 +33,12 @@ def _element(shape: Shape) -> str:
         place = _attributes(x=left, y=top, width=right - left, height=bottom - top, rx=shape.rounding)
         return f"<rect {place} {_stroke(shape.pen)}/>"
     start, *rest = (f"{_number(x)},{_number(y)}" for x, y in shape.points)
-    return (
-        f'<path d="M{start} {"C" if shape.curved else "L"}{" ".join(rest)}{"Z" * shape.closed}" {_stroke(shape.pen)}/>'
-    )
+    path = f"M{start} {'C' if shape.curved else 'L'}{' '.join(rest)}{'Z' if shape.closed else ''}"
+    return f'<path d="{path}" {_stroke(shape.pen)}/>'
 
 
 def _stroke(pen: Pen) -> str:
-    dashes = f' stroke-dasharray="{" ".join(map(_number, DASHES))}"' * pen.dashed
+    dashes = f' stroke-dasharray="{" ".join(map(_number, DASHES))}"' if pen.dashed else ""
     return _attributes(fill=pen.fill, stroke=pen.colour, stroke_width=pen.width) + dashes
 
 

@@ -2,9 +2,8 @@
 
 A fact is stored twice: as the trace `relation * (object >> k)` in a bundle that belongs to its subject, and as the
 inverse relation's trace of the subject in a bundle of its object. A *role* is a relation in one direction: 2n forwards
-and 2n + 1 backwards, so `role >> 1` is its relation and `role ^ 1` its inverse.
-Each role has its own shift k. Without it, three of the facts that two relations and two objects make would interfere
-with the fourth.
+and 2n + 1 backwards, so `role >> 1` is its relation and `role ^ 1` its inverse. Each role has its own shift k. Without
+it, three of the facts that two relations and two objects make would interfere with the fourth.
 
 Binding keeps distances, so unbinding a role from a bundle and cleaning up among its fillers is the same as comparing
 the bundle with the fillers' traces. Those are bound once. A faint match on one side is a candidate, and it is recalled
@@ -28,12 +27,11 @@ from numpy.typing import NDArray
 
 from indicant.errors import InputError
 from indicant.hdc import kernels
-from indicant.hdc.facts.entities import Entities
 from indicant.hdc.facts.likeness import Likeness
 from indicant.hdc.kernels import Indices, Words
 from indicant.hdc.packing import Codebook, pack, unpack
 from indicant.hdc.space import Space
-from indicant.names import Lexicon, run_together
+from indicant.names import Lexicon, loosely, run_together
 from indicant.runtime.devices import one_thread
 from indicant.runtime.progress import Progress
 
@@ -63,7 +61,8 @@ class Fillers:
 class Bundles:
     def __init__(self, space: Space, entities: Iterable[str] = (), relations: Iterable[str] = ()) -> None:
         self.space = space
-        self.entities, self.relations = Entities(entities), Lexicon("relation", run_together, relations)
+        self.entities = Lexicon("name", loosely, entities)
+        self.relations = Lexicon("relation", run_together, relations)
         # An even load has ties, which make it as noisy as the next odd one.
         self.capacity = min(_MAX_LOAD, space.capacity(_MEMBER_DEVIATIONS) - 1 | 1)
         if self.capacity < 1:
@@ -255,7 +254,7 @@ class Bundles:
     def keep_entities(self, kept: NDArray[np.bool_]) -> None:
         """Drop the other entities, which must own no fact and fill no role, and number these afresh."""
         numbers, used = np.cumsum(kept) - 1, np.flatnonzero(self.loads)
-        self.entities = Entities(compress(self.entities.names, kept.tolist()))
+        self.entities = Lexicon("name", loosely, compress(self.entities.names, kept.tolist()))
         self.fillers = [Fillers(numbers[fillers.entities]) for fillers in self.fillers]
         self.hold(self.rows[used], numbers[self.owners[used]], self.loads[used])
         if likeness := self.likeness:

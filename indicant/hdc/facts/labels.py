@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from indicant.hdc.facts.bundles import Bundles
+from indicant.names import local_name
 
 _LABELLING = re.compile(r".*:(?:.*[/#])?(?:label|prefLabel|altLabel|name|title)")
 """As in RDFS, SKOS, schema.org, FOAF and Dublin Core: an IRI, or a prefixed name such as rdfs:label."""
@@ -22,7 +23,9 @@ def is_only_a_label(bundles: Bundles, entity: int) -> bool:
 
 def bearers_of(bundles: Bundles, names: Sequence[int]) -> list[int]:
     """The entities that have one of these as a label, or as the last part of their IRI."""
-    bearers = {iri for name in names for iri in bundles.entities.iris_ending_in(bundles.entities.names[name])}
+    texts = bundles.entities.names
+    alike = (entity for name in names for entity in bundles.entities.alike(texts[name]))
+    bearers = {entity for entity in alike if local_name(texts[entity]) != texts[entity]}
     for role in _roles_to_bearers(bundles):
         bearers.update(*bundles.recall(role, names).values())
     return sorted(bearers)

@@ -108,7 +108,8 @@ class _Pool:
             law = Law("it", left, right, directed=True)
             if (fault := self._fault(law)) and count > 2 * self.price:
                 self.unsound[law] = f"{left} => {right}, from {count:,} pairs: {fault}"
-            found += [law] * (not fault and law not in laws)
+            if not fault and law not in laws:
+                found.append(law)
         return found[:_NEWCOMERS]
 
     def _hits(self, old: list[Law], new: list[Law]) -> dict[Law, Array]:

@@ -56,10 +56,10 @@ class Halfspace(NamedTuple):
     def text(self, features: Features) -> str:
         first = features[self.features[0]]
         if first.kind == "truth":
-            return "!" * (not self.is_above) + quote(first.name)
+            return quote(first.name) if self.is_above else f"!{quote(first.name)}"
         terms = (
             (" - " if weight < 0 else " + ")
-            + f"{number_text(abs(weight))} * " * (abs(weight) != 1)
+            + (f"{number_text(abs(weight))} * " if abs(weight) != 1 else "")
             + quote(features[i].name)
             for i, weight in zip(self.features, self.weights, strict=True)
         )

@@ -155,7 +155,7 @@ class Diagnostics:
 
         rules = self._rules
         xs, ys, classes, chosen = self.regions(X, features)
-        title = "Decision regions" + ", other features as usual" * (len(rules.features) > 2)
+        title = "Decision regions, other features as usual" if len(rules.features) > 2 else "Decision regions"
         axes = _axes(title, plain(rules.features[chosen[0]].name), plain(rules.features[chosen[1]].name), axes)
         colours = colormaps["tab10"](np.arange(len(rules.classes)) % 10)
         axes.imshow(

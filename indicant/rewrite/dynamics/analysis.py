@@ -79,7 +79,8 @@ def table(groups: Sequence[Sequence[Mapping[str, Any]]]) -> Iterator[str]:
     if names and sum(len(name) + 1 for name in names) <= _MAX_TABLE_WIDTH:
         yield "  " + " ".join(names)
         for number, group in enumerate(groups):
-            yield from ["  " + " ".join("-" * len(name) for name in names)] * (number > 0)
+            if number:
+                yield "  " + " ".join("-" * len(name) for name in names)
             yield from ("  " + " ".join(_SIGNS[state[name]].rjust(len(name)) for name in names) for state in group)
         return
     width = max(map(len, names), default=0)
