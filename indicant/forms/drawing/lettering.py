@@ -58,7 +58,9 @@ def ems(text: str) -> float:
 
 
 def _advance(character: str) -> float:
-    return {0: 0.0, 2: 1.1}.get(cells(character), 1.0 if character.isupper() else 0.8)
+    if unicodedata.category(character) in ("Mn", "Me"):  # a spacing mark may have no cell, but takes room on a page
+        return 0.0
+    return 1.1 if cells(character) == 2 else 1.0 if character.isupper() else 0.8
 
 
 def latex_text(text: str) -> str:
