@@ -12,7 +12,7 @@ import pytest
 
 from indicant import InputError, RuleSet, simplify
 from indicant.examples import example_path
-from indicant.hdc import FactMemory, facts
+from indicant.hdc import FactMemory
 from indicant.parallel import spread
 from tests.oracle import random_policy, random_rule
 
@@ -48,7 +48,7 @@ def test_the_rules_of_one_set_are_spread():
 
 
 def test_questions_are_spread(monkeypatch):
-    monkeypatch.setattr(facts, "_QUESTIONS_A_SHARE", 5)
+    monkeypatch.setattr("indicant.hdc.memory._QUESTIONS_A_SHARE", 5)
     memory = FactMemory.read(example_path("family.tsv")).corrupted(0.2)
     memory.learn(example_path("family.examples"))
     questions = [f"[{name}] / father / ^father" for name in memory.entities]
