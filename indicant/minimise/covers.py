@@ -73,21 +73,23 @@ class Covers:
             lower_top, upper_top = lower.node_var(), upper.node_var()
             top = lower_top if lower_top < upper_top else upper_top
             lower1, lower0 = lower.cofactors() if lower_top == top else (lower, lower)
-            upper1, upper0 = upper.cofactors() if upper_top == top else (upper, upper)
             negative = positive = neither = None
             function, count = self._false, 0
             # What is required on one side of the top variable, and forbidden on the other, needs that literal.
-            if (needed := upper1.imp_strict(lower0)).satisfiable():
-                covered, count, negative = self._isop(needed, upper0, max_cubes)
-                function = self._literals[2 * top + 1] & covered
-                lower0 = covered.imp_strict(lower0)
-            if (needed := upper0.imp_strict(lower1)).satisfiable():
-                covered, more, positive = self._isop(needed, upper1, max_cubes - count)
-                function, count = self._literals[2 * top].ite(covered, function), count + more
-                lower1 = covered.imp_strict(lower1)
+            if upper_top == top:
+                upper1, upper0 = upper.cofactors()
+                if (needed := upper1.imp_strict(lower0)).satisfiable():
+                    covered, count, negative = self._isop(needed, upper0, max_cubes)
+                    function = self._literals[2 * top + 1] & covered
+                    lower0 = covered.imp_strict(lower0)
+                if (needed := upper0.imp_strict(lower1)).satisfiable():
+                    covered, more, positive = self._isop(needed, upper1, max_cubes - count)
+                    function, count = self._literals[2 * top].ite(covered, function), count + more
+                    lower1 = covered.imp_strict(lower1)
             # What is left is allowed on both sides, so its cubes do without the variable.
             if (needed := lower0 | lower1).satisfiable():
-                covered, more, neither = self._isop(needed, upper0 & upper1, max_cubes - count)
+                allowed = upper0 & upper1 if upper_top == top else upper
+                covered, more, neither = self._isop(needed, allowed, max_cubes - count)
                 function, count = function | covered, count + more
             isop = self._known[bounds] = function, count, (top, negative, positive, neither)
         else:
@@ -98,18 +100,22 @@ class Covers:
 
 
 def _cubes(tree: _Tree) -> list[Cube]:
+    """A cube for each path to a leaf, depth first."""
     cubes: list[Cube] = []
     stack = [(tree, 0)]
     while stack:
         tree, path = stack.pop()
-        if not tree:
-            cubes.append(path)
-            continue
-        variable, negative, positive, neither = tree
-        if neither is not None:
-            stack.append((neither, path))
-        if positive is not None:
-            stack.append((positive, path | _CUBE_OF_LITERAL[2 * variable]))
-        if negative is not None:
-            stack.append((negative, path | _CUBE_OF_LITERAL[2 * variable + 1]))
+        while tree:  # the first branch is followed at once, and the others wait on the stack
+            variable, negative, positive, neither = tree
+            if neither is not None:
+                stack.append((neither, path))
+            if negative is not None:
+                if positive is not None:
+                    stack.append((positive, path | _CUBE_OF_LITERAL[2 * variable]))
+                tree, path = negative, path | _CUBE_OF_LITERAL[2 * variable + 1]
+            elif positive is not None:
+                tree, path = positive, path | _CUBE_OF_LITERAL[2 * variable]
+            else:
+                tree, path = stack.pop()
+        cubes.append(path)
     return cubes

@@ -81,7 +81,7 @@ def negate(expr: Expr) -> Expr:
     if isinstance(expr, int):
         return expr ^ 1
     operator, literal_count, operands = expr
-    return DUAL[operator], literal_count, tuple(map(negate, operands))
+    return DUAL[operator], literal_count, tuple([x ^ 1 if isinstance(x, int) else negate(x) for x in operands])
 
 
 def literals(expr: Expr) -> list[int]:

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import and_
 
 from indicant.minimise.budget import Budget
@@ -23,6 +23,7 @@ MAX_CUBES = 0xFFFF
 _EMPTY_CUBE = 0
 _FIELD = 16
 _MAX_DEPTH = 40
+_WORTH_REMEMBERING = range(16, 1024)  # cubes: shorter covers are quick to divide, and longer ones take much memory
 
 
 def cube_of(literals: Iterable[int]) -> Cube:
@@ -83,7 +84,12 @@ class Factoring:
                 terms.append(join(AND, [product(common), self.factor([cube ^ common for cube in cover], depth)]))
                 return join(OR, terms)
             self.budget.left -= 1 + len(cover) // 8
-            if len(cover) == 2 or not (division := self._best_division(cover)):
+            if len(cover) == 2:
+                break
+            search = _remembered_division if len(cover) in _WORTH_REMEMBERING else _best_division
+            division, steps = search(tuple(cover), self.breadth)
+            self.budget.left -= steps
+            if division is None:
                 break
             quotient, divisor = division
             terms.append(join(AND, [self.factor(quotient, depth), self.factor(divisor, depth)]))
@@ -91,49 +97,59 @@ class Factoring:
             cover = [cube for cube in cover if cube not in covered]
         return join(OR, [*terms, *map(product, cover)])
 
-    def _best_division(self, cover: Cover) -> tuple[Cover, Cover] | None:
-        """The product of two covers that saves most literals, among the kernels below the commonest literals."""
-        members = set(cover)
-        best, most_saved = None, 0
-        divisor: Cover
-        for kernel, cokernel, is_outermost in self._kernels(cover):
-            self.budget.left -= 1 + len(cover) // 32
-            quotient = _divide(cover, members, kernel)
-            if len(quotient) > 1:
-                divisor = _divide(cover, members, quotient)  # dividing back can find more than the kernel
-            elif is_outermost:
-                quotient, divisor = [cokernel], kernel
-            else:
-                continue
-            saved = (len(divisor) - 1) * _literal_count(quotient) + (len(quotient) - 1) * _literal_count(divisor)
-            if saved > most_saved:
-                best, most_saved = (quotient, divisor), saved
-        return best
 
-    def _kernels(self, cover: Cover) -> Iterator[tuple[Cover, Cube, bool]]:
-        """Kernels, each with its co-kernel and whether it lies directly below the cover.
+def _best_division(cover: Cover, breadth: int) -> tuple[tuple[Cover, Cover] | None, int]:
+    """The product of two covers that saves most literals, among the kernels below the commonest literals.
 
-        Each descent divides by the next commonest literal of the cover, and then by the commonest of each kernel.
-        """
-        seen: set[Cube] = set()
-        unused_counts = _counts(cover)
-        for _ in range(self.breadth):
-            counts, kernel, cokernel = unused_counts, cover, _EMPTY_CUBE
-            while (count := max(counts)) > 1:
-                literal = counts.index(count)
-                counts[literal] = 0  # so that the next descent starts elsewhere
-                bit = 1 << _FIELD * literal
-                multiples = [cube for cube in kernel if cube & bit]
-                common = reduce(and_, multiples)
-                cokernel |= common
-                if cokernel in seen:
-                    break
-                seen.add(cokernel)
-                kernel = [cube ^ common for cube in multiples]
-                yield kernel, cokernel, cokernel == common
-                if count == 2:  # a kernel of two cubes has none below it
-                    break
-                counts = _counts(kernel)
+    Returns:
+        The quotient and the divisor, if any saves a literal, and the steps that the search takes.
+    """
+    members = set(cover)
+    best, most_saved, steps = None, 0, 0
+    divisor: Cover
+    for kernel, cokernel, is_outermost in _kernels(cover, breadth):
+        steps += 1 + len(cover) // 32
+        quotient = _divide(cover, members, kernel)
+        if len(quotient) > 1:
+            divisor = _divide(cover, members, quotient)  # dividing back can find more than the kernel
+        elif is_outermost:
+            quotient, divisor = [cokernel], kernel
+        else:
+            continue
+        saved = (len(divisor) - 1) * _literal_count(quotient) + (len(quotient) - 1) * _literal_count(divisor)
+        if saved > most_saved:
+            best, most_saved = (quotient, divisor), saved
+    return best, steps
+
+
+# Similar rules have covers in common. The steps are charged each time, so results do not depend on what came before.
+_remembered_division = lru_cache(maxsize=4096)(_best_division)
+
+
+def _kernels(cover: Cover, breadth: int) -> Iterator[tuple[Cover, Cube, bool]]:
+    """Kernels, each with its co-kernel and whether it lies directly below the cover.
+
+    Each descent divides by the next commonest literal of the cover, and then by the commonest of each kernel.
+    """
+    seen: set[Cube] = set()
+    unused_counts = _counts(cover)
+    for _ in range(breadth):
+        counts, kernel, cokernel = unused_counts, cover, _EMPTY_CUBE
+        while (count := max(counts)) > 1:
+            literal = counts.index(count)
+            counts[literal] = 0  # so that the next descent starts elsewhere
+            bit = 1 << _FIELD * literal
+            multiples = [cube for cube in kernel if cube & bit]
+            common = reduce(and_, multiples)
+            cokernel |= common
+            if cokernel in seen:
+                break
+            seen.add(cokernel)
+            kernel = [cube ^ common for cube in multiples]
+            yield kernel, cokernel, cokernel == common
+            if count == 2:  # a kernel of two cubes has none below it
+                break
+            counts = _counts(kernel)
 
 
 def _divide(cover: Cover, members: set[Cube], divisor: Cover) -> list[Cube]:
