@@ -19,7 +19,7 @@ from indicant.rewrite.findings.checks import CODES, NOTES, UNDECIDED
 def command(files: list[str], ignore: list[str], read: Reader, as_json: bool) -> Exit:
     """Find dead, constant and duplicate rules.
 
-    Also atoms that have no effect. Exits 1 on any of these. Implications and cycles are notes, which exit 0.
+    Also dead branches, repeats, and atoms that have no effect. Exits 1 on any of these. Implications and cycles are notes, which exit 0.
     """
     ignored = [code.strip().lower() for codes in ignore for code in codes.split(",")]
     faults = undecided = 0
@@ -45,7 +45,8 @@ def command(files: list[str], ignore: list[str], read: Reader, as_json: bool) ->
             print_json({"file": rules.origin.file, "findings": listed})
             continue
         for finding in findings:
-            show(f"{finding.place}: {'note: ' * (finding.code in NOTES)}{finding.message} [{finding.code}]")
+            kind = "note: " if finding.code in NOTES else ""
+            show(f"{finding.place}: {kind}{finding.message} [{finding.code}]")
         totals = counted(len(rules), "rule"), counted(found, "fault"), counted(len(findings) - found, "note")
         say(f"{rules.origin.file}: {', '.join(totals)}")
     return Exit.NO if faults else Exit.UNDECIDED if undecided else Exit.DONE

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import click
 
+from indicant.commands.options import with_options
 from indicant.dialects import formats
 from indicant.dialects.options import Options
 from indicant.forms import RuleSet
@@ -40,6 +41,5 @@ def reads_rules(command: Callable[..., Any]) -> Callable[..., Any]:
         options = Options(*(arguments.pop(name) for name in Options._fields))
         return command(read=Reader(format, options), **arguments)
 
-    for option in reversed(_OPTIONS):
-        option(with_reader)
-    return with_reader
+    decorated: Callable[..., Any] = with_options(_OPTIONS)(with_reader)
+    return decorated

@@ -133,6 +133,8 @@ def _place(
     rows: list[list[int]], before: list[list[int]], after: list[list[int]], room: list[float], count: int
 ) -> list[float]:
     """Draw each node towards its neighbours, keeping the order and the room of each."""
+    from scipy.optimize import isotonic_regression
+
     position = [0.0] * len(room)
     packed = [[0.0, *accumulate((room[a] + room[b]) / 2 for a, b in pairwise(row))] for row in rows]
     for row, offsets in zip(rows, packed, strict=True):
@@ -140,12 +142,13 @@ def _place(
             position[node] = offset - offsets[-1] / 2
     for sweep in range(2 * _SWEEPS):
         for row, offsets in list(zip(rows, packed, strict=True))[:: -1 if sweep % 2 else 1]:
-            wishes = []
+            wishes, weights = [], []
             for node, offset in zip(row, offsets, strict=False):
                 near = before[node] + after[node] or [node]
-                weight = len(near) * (1 if node < count else 2)  # long edges should run straight
-                wishes.append((sum(position[n] for n in near) / len(near) - offset, weight))
-            for node, offset, shift in zip(row, offsets, _isotonic(wishes), strict=False):
+                wishes.append(sum(position[n] for n in near) / len(near) - offset)
+                weights.append(len(near) * (1 if node < count else 2))  # long edges should run straight
+            shifts = isotonic_regression(wishes, weights=weights).x.tolist()
+            for node, offset, shift in zip(row, offsets, shifts, strict=False):
                 position[node] = offset + shift
     return position
 
@@ -173,16 +176,3 @@ def _straighten(chains: list[list[int]], rows: list[list[int]], room: list[float
             level = min(max(position[stretch[len(stretch) // 2]], low), high)
             for node in stretch:
                 position[node] = level
-
-
-def _isotonic(wishes: list[tuple[float, int]]) -> list[float]:
-    """The rising sequence nearest to these weighted values, by pooling adjacent violators."""
-    pools: list[tuple[float, int, int]] = []
-    for value, weight in wishes:
-        size = 1
-        while pools and pools[-1][0] > value:
-            other, other_weight, other_size = pools.pop()
-            value = (value * weight + other * other_weight) / (weight + other_weight)
-            weight, size = weight + other_weight, size + other_size
-        pools.append((value, weight, size))
-    return [value for value, _, size in pools for _ in range(size)]

@@ -70,7 +70,8 @@ def check(rules: RuleSet, ignore: Collection[str] = (), progress: Progress | Non
             try:
                 findings += _examine(rule, meaning, reasoner, subjects, wanted)
             except Undecided:
-                findings += [_undecided(rule)] * wanted(rule, UNDECIDED)
+                if wanted(rule, UNDECIDED):
+                    findings.append(_undecided(rule))
         if not {"equivalent", "implies"} <= set(ignore):
             findings += _relate(subjects, rules, reasoner, wanted, progress)
     return sorted(findings, key=lambda finding: (finding.place.line, CODES.index(finding.code), finding.place.column))
@@ -121,7 +122,7 @@ def _examine(
     for code, case, said in (("never-fires", on, "can never fire"), ("always-fires", off, "always fires")):
         if not reasoner.possible([case]):
             why = ", given the assumptions" if reasoner.possible([form if case is on else cross(form)]) else ""
-            return [Finding(code, (rule.label,), f"{rule.label} {said}{why}", rule.place)] * wanted(rule, code)
+            return [Finding(code, (rule.label,), f"{rule.label} {said}{why}", rule.place)] if wanted(rule, code) else []
     if not rule.is_entry:
         topics = frozenset(topic(node) for node in walk(expanded, *assumed) if node.name)
         subjects[rule.head] = Subject(on, off, given, topics)

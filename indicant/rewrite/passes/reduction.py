@@ -7,7 +7,7 @@ from itertools import chain
 
 from indicant.dialects.printing import MAX_PRINTED_LITERALS
 from indicant.dialects.statements import on_one_line
-from indicant.forms.expressions import Expression
+from indicant.forms.expressions import MAX_EDITED_HEIGHT, Expression
 from indicant.forms.failures import Failures, failures_by_rule
 from indicant.forms.form import MARK, Form
 from indicant.forms.registry import cycles
@@ -124,12 +124,14 @@ def _is_plainly_minimal(rule: Rule) -> bool:
 
 
 def _outcomes(editor: Editor, tasks: Sequence[Task], jobs: int) -> Iterator[Outcome]:
-    is_worth_it = (
-        jobs != 1 and len(tasks) > 1 and sum(task.form.literals for task in tasks) >= _LITERALS_WORTH_SPREADING
-    )
-    if not is_worth_it:
+    def is_portable(task: Task) -> bool:
+        return task.expression is None or task.expression.height <= MAX_EDITED_HEIGHT  # pickle recurses
+
+    portable = list(filter(is_portable, tasks))
+    if jobs == 1 or len(portable) < 2 or sum(task.form.literals for task in portable) < _LITERALS_WORTH_SPREADING:
         return map(editor.outcome, tasks)
-    return chain.from_iterable(spread(editor.outcomes, shares(tasks, jobs, least=1, each=16), jobs))
+    arriving = chain.from_iterable(spread(editor.outcomes, shares(portable, jobs, least=1, each=16), jobs))
+    return (next(arriving) if is_portable(task) else editor.outcome(task) for task in tasks)
 
 
 def _breaking_cycles(rules: RuleSet, changes: Mapping[Form, Form | Expression]) -> list[Form]:
