@@ -163,7 +163,7 @@ def test_the_facts_that_a_result_rests_on_are_written_out(cli, here):
         cli("simplify", "out.rules", "--assume", "facts.rules").out == "assume gold -> member\ndeal = gold\nother = x\n"
     )
     assert (
-        "rests on what bnet cannot hold: !gold | member"
+        "rests on what bnet cannot hold: gold -> member"
         in cli(*["simplify", "deal.rules", "--assume", "facts.rules", "--to", "bnet"]).err
     )
 

@@ -19,7 +19,8 @@ from indicant.rewrite.findings.checks import CODES, NOTES, UNDECIDED
 def command(files: list[str], ignore: list[str], read: Reader, as_json: bool) -> Exit:
     """Find dead, constant and duplicate rules.
 
-    Also dead branches, repeats, and atoms that have no effect. Exits 1 on any of these. Implications and cycles are notes, which exit 0.
+    Also dead branches, repeats, and atoms that have no effect. Exits 1 on any of these.
+    Implications and cycles are notes, which exit 0.
     """
     ignored = [code.strip().lower() for codes in ignore for code in codes.split(",")]
     faults = undecided = 0

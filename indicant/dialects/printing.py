@@ -10,7 +10,7 @@ from typing import NamedTuple
 from indicant.dialects.spelling import complete
 from indicant.errors import InputError
 from indicant.forms.conditions import MIRRORED, Comparison, Opaque
-from indicant.forms.expressions import AND, CONSTANT, GROUP, IFF, IMPLIES, LEAF, NOT, OR, XOR, Expression
+from indicant.forms.expressions import AND, CONSTANT, GROUP, IFF, IMPLIES, LEAF, NOT, OR, XOR, Expression, is_mark
 from indicant.forms.form import MARK, VOID, Form
 from indicant.forms.reading_order import arrangement
 from indicant.forms.statements import Remark, Spelling
@@ -243,7 +243,7 @@ class Printer:
         if self.has_lines and (broken := self._line_break(sign, left, right)):
             return broken
         if self.is_lof:
-            return "" if left.operator is NOT and right.operator is NOT else " "
+            return "" if all(x.operator is NOT or is_mark(x) for x in (left, right)) else " "
         return f" {sign} "
 
     def _line_break(self, sign: str, left: Expression, right: Expression) -> str | None:

@@ -71,5 +71,5 @@ def _is_changed(old: Rule, new: Rule, record: Record, before: RuleSet) -> bool:
 def _dropped(old: Rule, new: Rule, before: RuleSet, after: RuleSet) -> list[str]:
     if (before.registry or after.registry) and not before.is_network:
         return []
-    kept = set(map(subject, after.registry.expand(new.form).leaves))
+    kept = set(map(subject, (after.registry.expand(new.form) if after.registry else new.form).leaves))
     return sorted(set(map(subject, old.form.leaves)) - kept)

@@ -63,7 +63,7 @@ class _Evidence(Enum):
 def find_identifiers(columns: Sequence[Column]) -> Identifiers:
     """The values decide where they can, and otherwise the header.
 
-    >>> from indicant.storage.table import read_table
+    >>> from indicant.tables.table import read_table
     >>> table = read_table({"passenger": range(1, 31), "year": range(1991, 2021)})
     >>> [identifier.column.name for identifier in find_identifiers(table.columns).found]
     ['passenger']
