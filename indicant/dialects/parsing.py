@@ -26,7 +26,7 @@ NOTATIONS = ("lof", "rules")
 _USE_RULES = "belongs to the infix notation (rules), but this is read as Laws of Form (lof)"
 _SQL = {
     "between": "write a range as 1 <= x <= 5",
-    "is": "write a call such as is_null(x), which is kept as written",
+    "is": "write x == null or x != null",
     "like": "write a call such as like(x, 'a%'), which is kept as written",
 }
 _parsing = threading.RLock()  # a parser's builder holds the state of one parse

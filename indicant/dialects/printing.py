@@ -20,6 +20,7 @@ from indicant.forms.variables import leaf_text
 MAX_PRINTED_LITERALS = 10_000_000
 _BINDING = {IFF: 0, IMPLIES: 1, OR: 2, XOR: 3, AND: 4, NOT: 5}
 _TIGHTEST = 6
+_FEW_LITERALS = 4
 _OPERATOR_FIRST = re.compile(r"(\s*)(?:[&|^∧∨⊕→↔]|->|<->|(?:and|or|xor)(?![\w.]))", re.IGNORECASE)
 _OPERATOR_ALONE = re.compile(r"\s*(?:&&?|\|\|?|[\^∧∨⊕→↔,]|->|<->|and|or|xor)?\s*", re.IGNORECASE)
 
@@ -32,7 +33,7 @@ class Piece(NamedTuple):
     end: int = -1
 
 
-# Brackets that an edit has made necessary. The lines within them are indented further.
+# Brackets that an edit has made necessary.
 _OPEN, _CLOSE = Piece("("), Piece(")")
 
 
@@ -121,17 +122,26 @@ class Printer:
     def pieces(self, expression: Expression) -> Iterator[Piece]:
         refuse_unprintable(expression)
         stack: list[Expression | Piece] = [in_crosses(expression) if self.is_lof else expression]
-        depth = 0
+        brackets: list[Expression] = []
         while stack:
             item = stack.pop()
             if isinstance(item, Piece):
-                depth += (item is _OPEN) - (item is _CLOSE)
-                is_break = depth and item.start < 0 and "\n" in item.text
-                yield Piece(item.text.replace("\n", "\n" + "    " * depth)) if is_break else item
+                if item is _OPEN and isinstance(content := stack[-1], Expression):
+                    brackets.append(content)
+                elif item is _CLOSE:
+                    brackets.pop()
+                is_break = brackets and item.start < 0 and "\n" in item.text
+                yield self._break_within(item, brackets) if is_break else item
             elif item.is_written and self.code:
                 yield Piece(self.code[item.start : item.end], item.start, item.end)
             else:
                 stack += reversed(self._parts(item))
+
+    def _break_within(self, gap: Piece, brackets: Sequence[Expression]) -> Piece:
+        """New brackets with little in them take one line. In others, lines are indented further."""
+        if brackets[-1].literals <= _FEW_LITERALS and not self.remarks:
+            return Piece(re.sub(r"\s+", " ", gap.text))
+        return Piece(gap.text.replace("\n", "\n" + "    " * len(brackets)))
 
     def _parts(self, node: Expression) -> list[Expression | Piece]:
         if node.operator is LEAF and node.operands and self.code:
@@ -150,7 +160,7 @@ class Printer:
             needs_brackets = _BINDING.get(operand.operator, _TIGHTEST) < _BINDING[node.operator] or (
                 operand.operator is node.operator is IMPLIES and index < len(operands) - 1
             )
-            parts += [_OPEN, shown, _CLOSE] if needs_brackets and not self.is_lof else [shown]
+            parts += [_OPEN, operand, _CLOSE] if needs_brackets and not self.is_lof else [shown]
         return parts
 
     def _leaf(self, form: Form) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from indicant.dialects.options import Options
@@ -80,6 +81,8 @@ def read(data: bytes, origin: Origin, options: Options) -> RuleSet:
                 InputError(f"cell {cell_name(row, rule_column if name else name_column)}: {fault.cause}", fault.place)
             )
             continue
+        if grid.worksheet and isinstance(statement, Formula) and statement.source:
+            statement = replace(statement, source=statement.source._replace(is_in_one_row=True))
         statements.append(statement)
         if isinstance(statement, Rule):
             rows[statement.head] = row

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from indicant.dialects import parsing
-from indicant.dialects.printing import Printer, refuse_unprintable, to_text
+from indicant.dialects.printing import Piece, Printer, refuse_unprintable, to_text
 from indicant.dialects.remarks import Commented, blank_comments, remarks_in, with_remarks, with_subject
 from indicant.dialects.spelling import complete
 from indicant.errors import NOWHERE, InputError, Place
@@ -65,6 +65,8 @@ class StatementWriter:
             return Commented(self.on_one_line(formula), self.remarks(formula))
         code, start = source.written.code, source.written.expression.start
         pieces = list(self._printer(formula).pieces(formula.expression))
+        if not formula.expression.literals and source.has_commented_clauses:  # no line is left for a comment
+            pieces = [Piece(piece.text) for piece in pieces]
         return with_remarks(code[:start], pieces, code, source.remarks)
 
     def on_one_line(self, formula: Formula) -> str:
@@ -98,9 +100,10 @@ class StatementWriter:
         source = formula.source
         if source is None:
             return [lead + self.on_one_line(formula)]
-        if source.lead and not source.is_translated and keeps_layout:
+        if (source.lead or "\n" in source.text) and not source.is_translated and keeps_layout:
             text, displaced = self.edited(formula)
-            return [*displaced, (source.lead + text if text[:1] != "\n" else source.lead.rstrip() + text) + source.tail]
+            lead = source.lead or lead
+            return [*displaced, (lead.rstrip() if text.startswith("\n") else lead) + text + source.tail]
         _, mark, comment = source.tail.partition("#")
         remarks, tail = self.remarks(formula), [mark + comment] if mark else []
         if not source.has_commented_clauses:

@@ -38,7 +38,7 @@ LEAF, ITEM, CONSTANT, GROUP, NOT, AND, OR, XOR, IMPLIES, IFF = Operator
 class Size(NamedTuple):
     literals: int
     clutter: int
-    """What costs no literal, but a tidy rule does without: constants, negated comparisons and repeats in lists."""
+    """What costs no literal, but a tidy rule does without: constants, `not not`, `not x < 5`, repeats in lists."""
     complexity: float
     negations: int = 0
 
@@ -102,7 +102,7 @@ class Expression:
             if operator is NOT:
                 negations += 1
                 inner = operands[0].bare
-                if inner.operator is LEAF and isinstance(inner.form.condition, Comparison):
+                if inner.operator is NOT or (inner.operator is LEAF and isinstance(inner.form.condition, Comparison)):
                     clutter += 1
         self.literals: int = literals
         self.clutter: int = clutter

@@ -1,7 +1,8 @@
 """Which conditions can fail when a program evaluates them, so that the tests in front of them are guards.
 
 A term can fail if it has a division, a remainder, a power, a call or an index. So can a dotted name whose prefix is
-tested too, as in `user and user.age > 18`, and any use but `==` and `!=` of a term that is also compared with null.
+tested too, as in `user and user.age > 18`, and the ordering of a term that is also compared with null, or that is
+given to an unknown function such as `is_number`.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ from indicant.forms.form import ATOM, Form, walk
 from indicant.forms.terms import (
     ATTRIBUTE,
     INDEX,
+    LIST,
     Arithmetic,
     Call,
     Constant,
@@ -40,7 +42,8 @@ class Failures:
     def __init__(self, leaves: Iterable[Form]) -> None:
         parts = [part for leaf in leaves if leaf.kind is ATOM for part in subterms(_term_of(leaf))]
         self._tested = {part.name for part in parts if isinstance(part, Variable)}
-        self._nullable = {side for part in parts for side in _sides_of_equality(part) if _is_null_test(part)}
+        vetted = (subject for part in parts for subject in _vetted_by(part))
+        self._nullable = {subject for subject in vetted if not isinstance(subject, Constant)}
         self._known: dict[Form, frozenset[Failure]] = {}
         self.failing_names: set[Form] = set()
         """Rules and entries that can fail. Each is evaluated where it is used, and is a way to fail of its own."""
@@ -66,7 +69,7 @@ class Failures:
                 yield from self._within(operand)
                 if isinstance(term, Call) and not isinstance(operand, Constant):
                     yield _ARGUMENT_TYPES[term.function.lower()], operand
-                elif operand in self._nullable and not _sides_of_equality(term):
+                elif operand in self._nullable and not _accepts_null(term, operand):
                     yield "null", operand
 
     def _can_fail_itself(self, term: Arithmetic | Call | Operation | Verbatim) -> bool:
@@ -88,12 +91,20 @@ def _term_of(leaf: Form) -> Term:
     return Variable(leaf.name) if condition is None else condition.term
 
 
-def _sides_of_equality(term: Term) -> tuple[Term, ...]:
-    return term.operands if isinstance(term, Operation) and term.operator in ("==", "!=") else ()
+def _accepts_null(term: Term, operand: Term) -> bool:
+    if not isinstance(term, Operation):
+        return False
+    return term.operator in ("==", "!=", LIST) or (term.operator in ("in", "not in") and operand is term.operands[0])
 
 
-def _is_null_test(term: Term) -> bool:
-    return any(isinstance(side, Variable) and side.name.lower() in _NULLS for side in _sides_of_equality(term))
+def _vetted_by(term: Term) -> tuple[Term, ...]:
+    """The terms that a test may be there to vouch for: `x != null`, `x not in [null]`, or `is_number(x)`."""
+    if isinstance(term, Call) and term.function.lower() not in _ARGUMENT_TYPES:
+        return term.operands
+    if not isinstance(term, Operation) or term.operator not in ("==", "!=", "in", "not in"):
+        return ()
+    names = (part.name.lower() for part in subterms(term) if isinstance(part, Variable))
+    return term.operands if any(name in _NULLS for name in names) else ()
 
 
 def failures_by_rule(

@@ -56,6 +56,8 @@ class Source(NamedTuple):
     remarks: tuple[Remark, ...] = ()
     is_translated: bool = False
     """Whether the text is in another notation than `notation`, and so gives only order, comments and places."""
+    is_in_one_row: bool = False
+    """Whether it is a worksheet's cell, whose lines do not count as rows."""
 
     @property
     def has_commented_clauses(self) -> bool:
@@ -100,7 +102,11 @@ class Formula:
         return [*(remark.text for remark in self.source.remarks), *([mark + rest] if mark else [])]
 
     def place_at(self, offset: int) -> Place:
-        return self.place if self.source is None else self.place.at(self.source.text, offset)
+        if self.source is None:
+            return self.place
+        if self.source.is_in_one_row:
+            return self.place._replace(column=self.place.column + offset)
+        return self.place.at(self.source.text, offset)
 
     def place_of(self, leaf: Form) -> Place:
         """Where the text first mentions `leaf`."""

@@ -2,79 +2,86 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Sequence
-from functools import cache, reduce
-from operator import and_, or_
+from collections.abc import Container, Hashable, Iterator, Sequence
+from functools import cache
 from typing import Any
 
+from indicant.forms.conditions import Comparison
 from indicant.forms.evaluation import fold, truth_columns
 from indicant.forms.form import Form
-from indicant.minimise.expr import AND, Expr
-from indicant.minimise.theory import Theory
+from indicant.minimise.theory import regions_of
 from indicant.runtime.diagrams import new_manager
 
 Function = Any
 """A truth table as an int, or a decision diagram. Either has `&`, `|` and `^`."""
 
-_MAX_TABLE_VARIABLES = 14
-_MAX_VARIABLES = 5_000
-_MAX_NODES = 1 << 18
+_MAX_TABLE_BITS = 14
+_MAX_BITS = 10_000
+_CAPACITY = 1 << 21
+_MAX_NODES = 10_000
 _columns = cache(truth_columns)
 
 
 class Algebra:
-    """Functions of some leaves, in which comparisons of one variable know each other.
+    """Functions of some leaves. A compared variable is the number of its region, in binary; any other leaf is a bit.
 
-    Any operation may raise MemoryError, if a diagram outgrows its budget.
+    Bits are ordered as their leaves are given. Any operation may raise MemoryError, if diagrams outgrow their budget.
     """
 
     def __init__(self, leaves: Sequence[Form], integers: Container[str]) -> None:
-        self._theory = Theory([leaf for leaf in leaves if leaf.condition], (), integers)
-        relations = self._theory.facts()
-        names = [leaf for leaf in leaves if not leaf.condition]  # these need no theory, and are numbered after it
-        count = self._theory.count + len(names)
-        if count <= _MAX_TABLE_VARIABLES:
+        self._regions = regions_of([leaf for leaf in leaves if leaf.condition], integers)
+        widths = {_subject(leaf): self._width(leaf) for leaf in leaves}
+        count = sum(widths.values())
+        if count > _MAX_BITS:
+            raise MemoryError
+        if count <= _MAX_TABLE_BITS:
             self.true: Function = (1 << (1 << count)) - 1
-            self._variables: Sequence[Function] = _columns(count)
+            bits: Iterator[Function] = iter(_columns(count))
         else:
-            self.true, self._variables = _diagrams(self._theory, names, leaves)
+            manager = new_manager(_CAPACITY, _CAPACITY >> 6)
+            self.true, bits = manager.true(), map(manager.var, manager.add_vars(count))
         self.false: Function = self.true ^ self.true
-        self.consistent: Function = self._of_expr(relations)
-        """Where the comparisons have values that they can have together."""
-        self._known = dict(zip(names, self._variables[self._theory.count :], strict=True))
-        self._known |= {leaf: self._of_expr(expr) for leaf, expr in self._theory.literal_of.items()}
+        self._bits = {subject: [next(bits) for _ in range(width)] for subject, width in widths.items()}
+        self._known: dict[Form, Function] = {}
 
-    def _of_expr(self, expr: Expr) -> Function:
-        if isinstance(expr, int):
-            return self._variables[expr >> 1] ^ self.true if expr & 1 else self._variables[expr >> 1]
-        operator, _, operands = expr
-        values = map(self._of_expr, operands)
-        return reduce(and_, values, self.true) if operator == AND else reduce(or_, values, self.false)
+    def _width(self, leaf: Form) -> int:
+        if not isinstance(leaf.condition, Comparison):
+            return 1
+        return (self._regions[leaf.condition.variable].everything.bit_length() - 1).bit_length()
 
     def of(self, form: Form) -> Function:
+        """The form may also have new comparisons, as long as they have no new constants."""
         known = self._known
-        return known[form] if form in known else fold([form], self._of_new_leaf, self.true, known)[0]
+        return known[form] if form in known else fold([form], self._of_leaf, self.true, known)[0]
 
-    def _of_new_leaf(self, leaf: Form) -> Function:
-        """An edit may turn a comparison round, or take repeats out of its list."""
-        return self._of_expr(self._theory.number_another(leaf))
+    def _of_leaf(self, leaf: Form) -> Function:
+        bits = self._bits[_subject(leaf)]
+        if not isinstance(leaf.condition, Comparison):
+            return bits[0]
+        regions = self._regions[leaf.condition.variable]
+        mask, count = regions.mask(leaf.condition), regions.everything.bit_length()
+        if mask >> count - 1:  # the numbers past the last region stand for it too
+            mask |= (1 << (1 << len(bits))) - (1 << count)
+        return self._of_mask(mask, bits)
 
-    def is_possible(self, function: Function) -> bool:
-        return bool(function != self.false)
+    def _of_mask(self, mask: int, bits: Sequence[Function]) -> Function:
+        """Where the bits, most significant first, spell the position of a 1 in the mask."""
+        size = 1 << len(bits)
+        if mask in (0, (1 << size) - 1):
+            return self.true if mask else self.false
+        low, high = self._of_mask(mask & (1 << size // 2) - 1, bits[1:]), self._of_mask(mask >> size // 2, bits[1:])
+        return (bits[0] & high) | ((bits[0] ^ self.true) & low)
+
+    def checked(self, function: Function) -> Function:
+        """Refuse a diagram that would make each further question slow."""
+        if not isinstance(function, int) and function.node_count() > _MAX_NODES:
+            raise MemoryError
+        return function
 
 
-def _diagrams(theory: Theory, names: Sequence[Form], leaves: Sequence[Form]) -> tuple[Function, list[Function]]:
-    """True, and the variables. They are ordered as they are met, but the comparisons of one name stay together."""
-    count = theory.count + len(names)
-    if count > _MAX_VARIABLES:
-        raise MemoryError
-    families = list(theory.families() or [(variable, 0) for variable in range(theory.count)])
-    families += [(variable, 0) for variable in range(theory.count, count)]
-    variable_of = {name: variable for variable, name in enumerate(names, theory.count)}
-    variable_of |= {leaf: literal >> 1 for leaf, literal in theory.literal_of.items() if isinstance(literal, int)}
-    met = dict.fromkeys(families[variable_of[leaf]][0] for leaf in leaves if leaf in variable_of)
-    rank = {family: position for position, family in enumerate(met)}
-    order = sorted(range(count), key=lambda variable: (rank[families[variable][0]], families[variable][1]))
-    manager = new_manager(_MAX_NODES, _MAX_NODES >> 4)
-    by_variable = dict(zip(order, map(manager.var, manager.add_vars(count)), strict=True))
-    return manager.true(), [by_variable[variable] for variable in range(count)]
+def _subject(leaf: Form) -> Hashable:
+    """Two spellings of one opaque condition have one bit."""
+    condition = leaf.condition
+    if condition is None:
+        return leaf
+    return condition.variable if isinstance(condition, Comparison) else (condition.key,)

@@ -40,18 +40,6 @@ class Theory:
         self.usable = len(self.leaves)
         self._number(others)
 
-    @property
-    def count(self) -> int:
-        """Of the variables. Ask after `facts`, which may add some."""
-        return len(self._keys)
-
-    def number_another(self, leaf: Form) -> Expr:
-        """The literal of a comparison that says the same as one of the leaves, or the opposite."""
-        known = self.count
-        self._number([leaf])
-        assert self.count == known
-        return self.literal_of[leaf]
-
     def _number(self, leaves: Sequence[Form]) -> None:
         # By name, so that the outcome depends on the form alone, and rules of one shape give one problem.
         for leaf in sorted(leaves, key=lambda leaf: (natural_order(leaf.name), leaf.digest)):

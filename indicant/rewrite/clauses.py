@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from indicant.forms.conditions import Opaque
-from indicant.forms.expressions import AND, LEAF, OR, Expression
+from indicant.forms.expressions import AND, LEAF, NOT, OR, Expression
 
 
 class DeadBranch(NamedTuple):
@@ -30,7 +30,8 @@ def dead_branches(expression: Expression, can_hold: Callable[[Sequence[Expressio
                 yield DeadBranch(operand, context if context and can_hold([operand]) else ())
             elif operand.literals > 1:
                 beside = (*operands[:index], *operands[index + 1 :]) if node.operator is AND else ()
-                below.append((operand.bare, context + beside))
+                # Under a *not*, an operand that cannot hold is a needless test, and no mistake.
+                below.append((operand.bare, () if node.operator is NOT else context + beside))
         stack += reversed(below)
 
 

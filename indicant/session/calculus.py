@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import product
 
 from indicant.dialects import parsing
-from indicant.dialects.statements import StatementWriter, read_source
+from indicant.dialects.statements import StatementWriter, on_one_line, read_source
 from indicant.errors import Undecided
 from indicant.forms.evaluation import fold
 from indicant.forms.form import ATOM, atom, walk
@@ -36,11 +36,11 @@ def evaluate_line(session: Session, span: Span) -> str:
     state = session.state
     left, right = span.sides()
     if right is None:
-        result, note = _simplified(state, Rule(head=atom("\n"), form=state.resolve(left)), "lof")
-        return f"{result.form}{note}"
+        result, note = _simplified(state, state.as_typed(atom("\n"), state.resolve(left), left), "lof")
+        return on_one_line(result, "lof") + note
     if re.fullmatch(rf"@(?:{WORD}|{QUOTED})", left.text):
         head = parsing.read(left.text, "lof", left.place).form
-        session.state = state.defining([Rule(head=head, form=state.read(right))])
+        session.state = state.defining([state.as_typed(head, state.read(right), right)])
         return ""
     return _refutation(state, left, right) or "holds"
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from indicant.dialects import parsing
-from indicant.dialects.statements import translated
+from indicant.dialects.statements import read_source, translated
 from indicant.forms.expressions import Expression, transform
 from indicant.forms.form import REENTRY, Form, atom, conjunction, substitute
 from indicant.forms.names import BRACED, QUOTED, WORD
@@ -77,6 +77,14 @@ class State:
         """A form as it was typed, with `:let` names replaced."""
         span = self.spaced(span)
         return self.with_lets(parsing.read(span.text, "lof", span.place).form)
+
+    def as_typed(self, head: Form, form: Form, span: Span) -> Rule:
+        """A rule of a form that was typed. One with conditions keeps its order, since some of them may be guards."""
+        if any(leaf.condition for leaf in form.leaves):
+            source = read_source(self.spaced(span).text, "lof", span.place)
+            if source.written.form is form:
+                return Rule.from_source(source, head=head)
+        return Rule(head=head, form=form)
 
     def with_lets(self, form: Form) -> Form:
         return substitute(form, {atom(name): value for name, value in self.lets.items()}) if self.lets else form

@@ -47,7 +47,7 @@ def simplified(text, format="rules", **options):
         ("9 > x >= 2 and p and p", "9 > x >= 2 and p"),
         ("p&q&p", "p&q"),
         ("a or\n    b and a or\n    c", "a or\n    c"),
-        ("a and b\n  or d\n  or a and c", "a and (b\n      or c)\n  or d"),
+        ("a and b\n  or d\n  or a and c", "a and (b or c)\n  or d"),
         ("(\n    a\n    or b or a\n)", "(\n    a\n    or b\n)"),
     ],
 )
@@ -84,6 +84,7 @@ def test_each_comment_stays_with_its_clause(text, expected, share):
 
 def test_crosses_keep_their_brackets_and_comments():
     assert simplified("r = [z <y>  # one\n     x x]  # two\n", "lof") == "r = [z <y>  # one\n     x]  # two\n"
+    assert simplified("r = (z  # one\n  y ((x)))\n", "lof") == "r = (z  # one\n  y x)\n"
     assert simplified("r = ((b\n  a))\n", "lof") == "r = b a\n"
 
 

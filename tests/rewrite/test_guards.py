@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from indicant import RuleSet, simplify
+from indicant import RuleSet, check, simplify
 from indicant.rewrite import simplify_rules
 from indicant.rewrite.passes.semantics import Semantics
 from tests.oracle import random_rule
@@ -91,6 +91,12 @@ def test_entries_and_names_are_evaluated_where_they_are_used(seed):
         ("p and x != null and x > 5 or q and x != null and x < 1", "x != null and (p and x > 5 or q and x < 1)"),
         ("p and f(x) or q and g(x) and f(x) or r and r", "(p or q and g(x)) and f(x) or r"),
         ("ok and f(x) and p or f(y) and not ok or ok and f(x) and q", "ok and f(x) and (p or q) or f(y) and not ok"),
+        ("x not in [0] and x != null and x >= 0 and p and p", "x not in [0] and x != null and x >= 0 and p"),
+        (
+            "p and isinstance(v, int) and v > 3 or isinstance(v, int) and v > 9",
+            "isinstance(v, int) and (p and v > 3 or v > 9)",
+        ),
+        ("k > 0 and t / k > 2 and k > 3", "k > 3 and t / k > 2"),
         ("g.a and p or g.b and p", "(g.a or g.b) and p"),
         ('xs[0] == "a" and p and p', 'xs[0] == "a" and p'),
         ("len(s) > 1 and p or contains(s, 'a') and p", "(len(s) > 1 or contains(s, 'a')) and p"),
@@ -104,6 +110,18 @@ def test_a_guard_that_stands_in_the_way_is_reported():
     # Each call guards the other on some inputs, so neither can come first in `f(x) and g(x)`.
     (report,) = simplify_rules(RuleSet({"r": "p and f(x) and g(x) or not p and g(x) and f(x)"})).reports
     assert not report.changed and "guard" in report.note
+
+
+def test_long_rules_shrink_too():
+    table = " or ".join(f'plan == "p{i}" and region == "r{i % 7}" and active' for i in range(80))
+    assert simplify(RuleSet({"r": table})).literals == 15
+    tiers = " or ".join(f"vip and n != 0 and t / n > {i} and k{i % 9}" for i in range(100))
+    assert simplify(RuleSet({"r": tiers})).to_text().startswith("r = vip and n != 0 and (")
+
+
+def test_check_does_not_call_a_guard_needless():
+    assert check(RuleSet({"r": "n != 0 and t / n > 5 and n > 3"})) == []
+    assert [finding.code for finding in check(RuleSet({"r": "n > 3 and t / n > 5 and n != 0"}))] == ["no-effect"]
 
 
 def test_the_order_survives_another_notation():

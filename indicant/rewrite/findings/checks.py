@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from indicant.errors import InputError, Place, Undecided
-from indicant.forms.expressions import Expression
-from indicant.forms.form import MARK, VOID, Form, cross, substitute, walk
+from indicant.forms.failures import Failures, failures_by_rule
+from indicant.forms.form import Form, cross, walk
 from indicant.forms.registry import cycles
 from indicant.forms.ruleset import RuleSet
 from indicant.forms.statements import Comment, Rule
-from indicant.forms.variables import leaf_text
-from indicant.names import listed, quoted
+from indicant.names import listed
 from indicant.proof import Reasoner
 from indicant.proof.assumptions import topic
 from indicant.proof.equivalence import Meaning
-from indicant.rewrite.clauses import dead_branches, repeats
 from indicant.rewrite.findings.implication import Subject, order_of
+from indicant.rewrite.findings.within import Examination
 from indicant.runtime.collection import rare_collection
 from indicant.runtime.progress import Progress
 
@@ -62,13 +61,14 @@ def check(rules: RuleSet, ignore: Collection[str] = (), progress: Progress | Non
 
     findings = list(_cycles(rules, wanted))
     subjects: dict[Form, Subject] = {}
+    failures = failures_by_rule(rules.definitions, rules.state)
     with Reasoner(rules.leaves, rules.integers) as reasoner:
         reasoner.assuming(meaning.assumptions.bearing_on(meaning.assumed[:1]))
         for done, rule in enumerate(rules.rules):
             if progress:
                 progress("checking", done, len(rules.rules))
             try:
-                findings += _examine(rule, meaning, reasoner, subjects, wanted)
+                findings += _examine(rule, meaning, reasoner, failures.get(rule.head), subjects, wanted)
             except Undecided:
                 if wanted(rule, UNDECIDED):
                     findings.append(_undecided(rule))
@@ -112,7 +112,12 @@ def _cycles(rules: RuleSet, wanted: _Wanted) -> Iterator[Finding]:
 
 
 def _examine(
-    rule: Rule, meaning: Meaning, reasoner: Reasoner, subjects: dict[Form, Subject], wanted: _Wanted
+    rule: Rule,
+    meaning: Meaning,
+    reasoner: Reasoner,
+    failures: Failures | None,
+    subjects: dict[Form, Subject],
+    wanted: _Wanted,
 ) -> list[Finding]:
     """The findings about one rule. If it is not constant, it joins the subjects."""
     expanded = meaning(rule.form)
@@ -126,63 +131,21 @@ def _examine(
     if not rule.is_entry:
         topics = frozenset(topic(node) for node in walk(expanded, *assumed) if node.name)
         subjects[rule.head] = Subject(on, off, given, topics)
-    findings: list[Finding] = []
-    if rule.source and rule.expression and rule.is_as_written:
-        findings += _about_clauses(
-            rule,
-            lambda clause: reasoner.encode(meaning(clause.form)),
-            given,
-            reasoner,
-            wanted,
-            is_plain=form is rule.form and not assumed,
-        )
-    current = rule.form
-    leaves = rule.source.written.leaves if rule.source and rule.is_as_written else current.leaves
     # Plain atoms that occur once each all matter.
-    is_plain = form is current and not assumed and not rule.size.clutter and len(set(leaves)) == len(leaves)
-    for leaf in dict.fromkeys(leaves) if wanted(rule, "no-effect") and not is_plain else ():
-        for constant in (MARK, VOID):
-            without = substitute(current, {leaf: constant})
-            encoded = reasoner.encode(meaning(without))
-            if not (reasoner.possible([off, encoded]) or reasoner.possible([on, cross(encoded)])):
-                # Of two atoms that repeat each other, only one can go.
-                current = without
-                said = f"{leaf_text(leaf)} has no effect on {rule.label}"
-                findings.append(Finding("no-effect", (rule.label,), said, rule.place_of(leaf)))
-                break
-    return findings
-
-
-def _about_clauses(
-    rule: Rule, encode: Callable[[Expression], Form], given: Form, reasoner: Reasoner, wanted: _Wanted, is_plain: bool
-) -> Iterator[Finding]:
-    """Dead branches and repeats, each at the place where it stands."""
-    assert rule.source and rule.expression
-    expression, code = rule.expression, rule.source.written.code
-
-    def finding(kind: str, clause: Expression, said: str) -> Finding:
-        return Finding(
-            kind,
-            (rule.label,),
-            said.replace("{}", quoted(code[clause.start : clause.end]), 1),
-            rule.place_at(clause.start),
-        )
-
-    def can_hold(clauses: Sequence[Expression]) -> bool:
-        return reasoner.possible([given, *map(encode, clauses)])
-
-    if is_plain and not expression.clutter and len(rule.form.leaves) == rule.form.literals:
-        return
-    if wanted(rule, "dead-branch"):
-        for branch, context in dead_branches(expression, can_hold):
-            why = " beside the tests around it" if context else ""
-            if given is not MARK and reasoner.possible(list(map(encode, [branch, *context]))):
-                why += ", given the assumptions"
-            yield finding("dead-branch", branch.bare, f"the branch {{}} of {rule.label} can never hold{why}")
-    if wanted(rule, "repeated"):
-        yield from (
-            finding("repeated", clause.bare, f"{{}} is repeated in {rule.label}") for clause in repeats(expression)
-        )
+    if form is rule.form and not assumed and not rule.size.clutter and len(form.leaves) == rule.size.literals:
+        return []
+    within = Examination(rule, meaning, reasoner, given, failures)
+    searches = {
+        "dead-branch": within.dead_branches,
+        "repeated": within.repeats,
+        "no-effect": within.atoms_without_effect,
+    }
+    return [
+        Finding(code, (rule.label,), *flaw)
+        for code, search in searches.items()
+        if wanted(rule, code)
+        for flaw in search()
+    ]
 
 
 def _relate(

@@ -19,8 +19,8 @@ from indicant.names import listed, quoted
 from indicant.proof import Claim, check_claims, evaluations, unguarded
 from indicant.rewrite.engine import normalise
 from indicant.rewrite.laws import Law
-from indicant.rewrite.passes.explanation import Explainer, rebuilt, restructured
-from indicant.rewrite.passes.pruning import prune
+from indicant.rewrite.passes.explanation import Explainer, rebuilt, repetition, restructured
+from indicant.rewrite.passes.pruning import prune, without_repeats
 from indicant.rewrite.passes.records import Reason, Record, StopReason
 from indicant.rewrite.passes.restructuring import Restructuring
 from indicant.rewrite.passes.semantics import Fact, Semantics
@@ -98,6 +98,8 @@ class _Editing:
         self.reasons: list[Reason] = []
         self.stop: StopReason | None = None
         self.detail = ""
+        self.is_too_hard = False
+        """Whether a rule that the search cannot take over has outgrown the decision diagrams."""
         self.laws_applied: dict[str, None] = {}
         self._smallest: dict[Form, Form] = {}
 
@@ -131,7 +133,7 @@ class _Editing:
             self._explain(pruned, current)
             if self._is_plain(pruned) and self.stop is None:  # the search leaves nothing of such a rule to delete
                 break
-        self.stop = restructuring.stop or self.stop
+        self.stop = StopReason.BUDGET if self.is_too_hard and restructuring.stop else restructuring.stop or self.stop
         return current if current.size.improves_on(original.size) else None
 
     def _semantics(self, *expressions: Expression) -> Semantics:
@@ -141,7 +143,9 @@ class _Editing:
 
     def _guarded(self, candidate: Expression) -> Expression | None:
         with suppress(MemoryError):
-            return self._semantics(candidate).guarded(candidate) if candidate.height <= MAX_EDITED_HEIGHT else None
+            if candidate.height <= MAX_EDITED_HEIGHT:
+                return self._semantics(candidate).guarded(candidate)
+        self.is_too_hard = True
         return None
 
     def _needs_deletion(self, rule: Expression) -> bool:
@@ -167,17 +171,20 @@ class _Editing:
         is_too_large = only_dead and current.literals > _MAX_HANDWRITTEN_LITERALS
         if self.editor.effort == "fast" or is_too_large or current.height > MAX_EDITED_HEIGHT:
             return current
-        with suppress(MemoryError):
+        try:
             semantics = self._semantics(*([] if current is self.task.expression else [current]))
             explainer = Explainer(semantics, self._quote)
-            while True:
-                shorter, reasons = prune(current, semantics, explainer, only_dead)
-                if shorter is current or not shorter.size.improves_on(current.size):
-                    break
-                current = shorter
-                self.reasons += reasons
-                if not (current.clutter or self.facts) and is_read_once(current.form):
-                    break
+            for may_reorder in (False, True) if self.task.failures else (False,):
+                while current.clutter or self.facts or not is_read_once(current.form):
+                    shorter, reasons = prune(current, semantics, explainer, only_dead, may_reorder)
+                    if shorter is current or not shorter.size.improves_on(current.size):
+                        break
+                    current = shorter
+                    self.reasons += reasons
+        except MemoryError:
+            self.is_too_hard = self._needs_deletion(current)
+            current, repeated = without_repeats(current)
+            self.reasons += [repetition(self._quote(node)) for node in repeated]
         return current
 
     def _explain(self, before: Expression, after: Expression) -> None:
@@ -185,6 +192,8 @@ class _Editing:
             self.reasons.append(by_laws)
         elif not self._is_handwritten(before):
             self.reasons.append(rebuilt(before.literals, after.literals))
+        elif self.task.text.notation == "lof":
+            self.reasons += restructured(with_conjunctions(before), with_conjunctions(after), self._quote)
         else:
             self.reasons += restructured(before, after, self._quote)
         with suppress(MemoryError):

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from indicant.forms.conditions import Comparison
-from indicant.forms.expressions import AND, OR, Expression
+from indicant.forms.expressions import AND, CONSTANT, OR, Expression
 from indicant.forms.form import MARK, Form, denial
 from indicant.forms.variables import subject
 from indicant.minimise import Function
@@ -66,7 +66,7 @@ class Explainer:
         if not operand.literals:
             return Reason(f"The constant {said} makes no difference.")
         if any(identity(other) == identity(operand) for other in others):
-            return Reason(f"{said} is repeated (C5 iteration).")
+            return repetition(said)
         is_branch = chain.operator is OR
         what = f"The branch {said}" if is_branch else f"The test {said}"
         decides = semantics.denied(semantics.passes_on(chain, operand))
@@ -129,8 +129,13 @@ def restructured(before: Expression, after: Expression, quote: Callable[[Express
     if unexplained > 0:
         yield rebuilt(before.literals, after.literals)
     elif before.literals == after.literals and not fresh:
-        tidied = "Constants were worked out." if after.clutter < before.clutter else ""
+        has_constants = any(node.operator is CONSTANT for node in before.nodes())
+        tidied = "Constants were worked out." if has_constants else ""
         yield Reason(tidied or "Negations that cancel each other were removed (C1 reflexion).")
+
+
+def repetition(clause: str) -> Reason:
+    return Reason(f"{clause} is repeated (C5 iteration).")
 
 
 def rebuilt(before: int, after: int) -> Reason:
@@ -140,16 +145,16 @@ def rebuilt(before: int, after: int) -> Reason:
 
 
 def _factors(before: Expression, after: Expression) -> Iterator[Expression]:
-    """The clauses of `after` that stand beside a new chain, and that stood in two operands of one chain before."""
-    beside_chains = [
+    """The clauses of `after` that stand in a new chain, and that stood in two operands of one chain before."""
+    in_new_chains = [
         operand
         for node in after.nodes()
-        if node.operator in (AND, OR) and not node.is_written and any(x.literals > 1 for x in node.operands)
+        if node.operator in (AND, OR) and not node.is_written
         for operand in node.operands
         if operand.literals
     ]
     common: set[Hashable] = set()
-    stack = [before] if beside_chains else []
+    stack = [before] if in_new_chains else []
     while stack:
         node = stack.pop().bare
         operands = node.chain()
@@ -157,4 +162,4 @@ def _factors(before: Expression, after: Expression) -> Iterator[Expression]:
         if node.operator in (AND, OR):
             uses = Counter(clause for operand in operands for clause in _inner_clauses(node, operand))
             common.update(clause for clause, count in uses.items() if count > 1)
-    return (operand for operand in beside_chains if identity(operand) in common)
+    return (operand for operand in in_new_chains if identity(operand) in common)

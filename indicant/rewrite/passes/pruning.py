@@ -10,7 +10,7 @@ from operator import and_
 from indicant.forms.expressions import AND, CONSTANT, GROUP, IMPLIES, LEAF, NOT, OR, Expression, leaf
 from indicant.forms.form import MARK, VOID, atom
 from indicant.minimise import Function
-from indicant.rewrite.clauses import dead_branches, repeated_items
+from indicant.rewrite.clauses import dead_branches, repeated_items, repeats
 from indicant.rewrite.passes.explanation import Explainer
 from indicant.rewrite.passes.records import Reason
 from indicant.rewrite.passes.semantics import Semantics
@@ -20,7 +20,11 @@ _Within = Callable[[Expression], Expression]
 
 
 def prune(
-    expression: Expression, semantics: Semantics, explainer: Explainer, only_dead: bool = False
+    expression: Expression,
+    semantics: Semantics,
+    explainer: Explainer,
+    only_dead: bool = False,
+    may_reorder: bool = False,
 ) -> tuple[Expression, list[Reason]]:
     """Delete dead branches, and then whatever else can go: whole clauses before their tests, later ones first.
 
@@ -29,6 +33,7 @@ def prune(
     Args:
         expression: such as `a and b or a and b and c`.
         only_dead: stop after the dead branches.
+        may_reorder: also delete a guard whose job another operand can do, and move that one forward.
 
     Returns:
         The expression that is left, here `a and b`, and a reason for each deletion.
@@ -37,7 +42,7 @@ def prune(
     for constant, never in ((VOID, value), (MARK, semantics.denied(value))):
         if expression.operator is not CONSTANT and semantics.never(never):
             return leaf(constant, expression.start, expression.start), [explainer.constant(expression, constant)]
-    pruning = _Pruning(semantics, explainer)
+    pruning = _Pruning(semantics, explainer, may_reorder)
     # Without comparisons and facts, it takes a negation to contradict anything.
     can_be_dead = (
         expression.negations
@@ -48,19 +53,30 @@ def prune(
     result = pruning.without_dead_branches(expression) if can_be_dead else expression
     if not only_dead:
         result = pruning.pruned(result, semantics.algebra.true, (), lambda whole: whole)
+    if may_reorder:
+        result = semantics.guarded(result) or expression
     # Brackets that set a clause apart from others have no job once it stands alone.
     if expression.bare is expression and result is not expression:
         result = result.bare
     return result, [reason for _, reason in sorted(pruning.reasons, key=lambda found: found[0])]
 
 
+def without_repeats(expression: Expression) -> tuple[Expression, list[Expression]]:
+    """Delete the operands that an earlier one says already, and list them. This takes no search, and moves no guard."""
+    repeated = [node for node in repeats(expression) if node.literals]
+    return _without(expression, set(repeated)), repeated
+
+
 class _Pruning:
-    def __init__(self, semantics: Semantics, explainer: Explainer) -> None:
-        self.semantics, self.explainer = semantics, explainer
+    def __init__(self, semantics: Semantics, explainer: Explainer, may_reorder: bool) -> None:
+        self.semantics, self.explainer, self.may_reorder = semantics, explainer, may_reorder
         self.reasons: list[tuple[int, Reason]] = []
 
     def _keeps_guards(self, node: Expression, within: _Within) -> bool:
-        return self.semantics.failures is None or self.semantics.guarded(within(node), reorder=False) is not None
+        return (
+            self.semantics.failures is None
+            or self.semantics.guarded(within(node), reorder=self.may_reorder) is not None
+        )
 
     def without_dead_branches(self, expression: Expression) -> Expression:
         semantics = self.semantics

@@ -42,7 +42,7 @@ class Restructuring:
         self.smallest, self.guarded, self.has_connectives = smallest, guarded, has_connectives
         self.original = original
         self.lines = sorted({(remark.start, remark.end) for remark in remarks})
-        starts = [leaf.start for leaf in original.leaves] if remarks else []
+        starts = [node.start for node in original.nodes() if not node.parts] if remarks else []
         self.lines_with_leaves = {line for line in self.lines if _has_any(line, starts)}
         self.stop: StopReason | None = None
         self._tried: set[tuple[Expression, ...]] = set()

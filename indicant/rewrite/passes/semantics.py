@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Sequence
 from functools import cached_property, reduce
-from operator import and_, or_
+from operator import and_
 from typing import NamedTuple
 
 from indicant.forms.expressions import AND, GROUP, IMPLIES, LEAF, NOT, OR, Expression
@@ -12,6 +12,8 @@ from indicant.forms.failures import Failure, Failures
 from indicant.forms.form import Form, walk
 from indicant.minimise import Algebra, Function
 from indicant.proof import minimal_subset
+
+_FEW_LITERALS = 24
 
 
 class Fact(NamedTuple):
@@ -30,7 +32,8 @@ class Semantics:
     def __init__(
         self, known: Sequence[Expression], facts: Sequence[Fact], integers: Container[str], failures: Failures | None
     ) -> None:
-        written = [node.form for expression in known for node in expression.leaves]
+        # An edited expression has related leaves closer together, which makes for smaller diagrams.
+        written = [node.form for expression in reversed(known) for node in expression.leaves]
         assumed = [node for node in walk(*(fact.form for fact in facts)) if node.name]
         self.algebra = Algebra(list(dict.fromkeys(written + assumed)), integers)
         self._functions: dict[Expression, Function] = {}
@@ -42,7 +45,7 @@ class Semantics:
         self._original = known[0]
 
     def _under(self, facts: Sequence[Fact]) -> Function:
-        return reduce(and_, [self.algebra.of(fact.form) for fact in facts], self.algebra.consistent)
+        return reduce(and_, [self.algebra.of(fact.form) for fact in facts], self.algebra.true)
 
     def of(self, node: Expression) -> Function:
         function = self._functions.get(node)
@@ -54,7 +57,12 @@ class Semantics:
         """Worked out from the operands where that is plain, since a node's form costs more than its function."""
         operator = node.operator
         if operator is AND or operator is OR:
-            return reduce(and_ if operator is AND else or_, map(self.of, node.operands))
+            function = self.of(node.operands[0])
+            for count, operand in enumerate(node.operands[1:], 2):
+                function = function & self.of(operand) if operator is AND else function | self.of(operand)
+                if node.literals > _FEW_LITERALS and (count % 8 == 0 or count == len(node.operands)):
+                    self.algebra.checked(function)
+            return function
         if operator is GROUP:
             return self.of(node.operands[0])
         return self.denied(self.of(node.operands[0])) if operator is NOT else self.algebra.of(node.form)
@@ -74,9 +82,7 @@ class Semantics:
 
     def facts_ruling_out(self, function: Function) -> list[Fact]:
         """Of the facts, a few that suffice to rule a case out."""
-        return minimal_subset(
-            list(self.facts), lambda facts: not self.algebra.is_possible(function & self._under(facts))
-        )
+        return minimal_subset(list(self.facts), lambda facts: function & self._under(facts) == self.algebra.false)
 
     @cached_property
     def _evaluated(self) -> dict[Failure, Function]:
