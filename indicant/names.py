@@ -41,6 +41,13 @@ def loosely(name: str) -> str:
     return " ".join(text.casefold().replace("_", " ").split())
 
 
+def fold_text(text: str) -> str:
+    """Equal for texts that differ only in letter case, or in whether accents are stored apart from their letters."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold())
+
+
 def run_together(name: str) -> str:
     """Also without spaces, so that `located in` finds `locatedIn`."""
     return loosely(name).replace(" ", "").replace("-", "")

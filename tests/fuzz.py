@@ -89,13 +89,11 @@ def in_workbook(reader, data):
 
 def evaluated(data):
     from indicant import RuleSet
-    from indicant.rewrite.evaluation import evaluate_table
-    from indicant.tables.annotated import write_annotated
+    from indicant.commands.evaluate import annotate
+    from indicant.tables import TableFile
 
     rules = RuleSet({"r": 'age >= 18 | ok & day < 2024-01-31 | tier == "a" | age * 2 > age + 1'})
-    result = evaluate_table(rules, put("in.csv", data))
-    write_annotated(result.table, result.values, "out.csv")
-    return result
+    return annotate(rules, TableFile(put("in.csv", data)), "out.csv", True, None)
 
 
 def scaled(extension, data):

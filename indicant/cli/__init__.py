@@ -15,7 +15,7 @@ from indicant.cli.console import Exit, say
 from indicant.errors import InputError, Undecided
 from indicant.runtime.collection import rare_collection
 from indicant.runtime.terminal import visible
-from indicant.storage.inputs import forget_inputs
+from indicant.storage.inputs import encoding_notes, forget_inputs
 
 COMMANDS = (
     "simplify",
@@ -70,6 +70,8 @@ def main() -> None:
     try:
         status = app(prog_name="indicant", standalone_mode=False)
         sys.stdout.flush()
+        for note in encoding_notes():
+            say(note)
         sys.exit(status)
     except click.ClickException as error:
         error.show(message := io.StringIO())

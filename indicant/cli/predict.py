@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import click
 
-from indicant.cli.console import json_option, print_json, say
-from indicant.commands.options import SHEET_OPTION, TABLE_OUTPUT_OPTION
+from indicant.cli.console import json_option, print_json, progress, say
+from indicant.commands.options import DECIMAL_OPTION, ENCODING_OPTION, SHEET_OPTION, TABLE_OUTPUT_OPTION
 from indicant.storage.files import STANDARD_STREAM
 from indicant.storage.inputs import refuse_to_replace
+from indicant.tables import TableFile
 
 
 @click.command("predict")
@@ -16,16 +17,27 @@ from indicant.storage.inputs import refuse_to_replace
 @TABLE_OUTPUT_OPTION
 @click.option("--explain", is_flag=True, help="Show the rules that fire on each row.")
 @SHEET_OPTION
+@ENCODING_OPTION
+@DECIMAL_OPTION
 @json_option
-def command(model: str, table: str, output: str, explain: bool, sheet: str | None, as_json: bool) -> None:
-    """Give each row of a table its class and that class's probability, by a model that `learn` saved."""
+def command(
+    model: str,
+    table: str,
+    output: str,
+    explain: bool,
+    sheet: str | None,
+    encoding: str | None,
+    decimal: str | None,
+    as_json: bool,
+) -> None:
+    """Add to each row of a table its class and that class's probability, by a model that `learn` saved."""
     from indicant.learners import RuleList
     from indicant.learners.predictions import Predictions
 
     refuse_to_replace([model, table], [output])
-    found = Predictions(RuleList.load(model), table, sheet)
-    if output != STANDARD_STREAM or not as_json:
-        found.write(output, explain)
+    found = Predictions(RuleList.load(model), TableFile(table, encoding, decimal, sheet), keeps_all=as_json)
+    with progress(table) as report:
+        found.write(None if as_json and output == STANDARD_STREAM else output, explain, report)
     if as_json:
         print_json(found.to_json())
     say(str(found))

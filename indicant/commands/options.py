@@ -14,8 +14,10 @@ Options = Sequence[Callable[[Any], Any]]
 
 SHEET_OPTION = click.option("--sheet", help="The worksheet of an xlsx file.")
 TABLE_OUTPUT_OPTION = click.option(
-    "-o", "--output", default=STANDARD_STREAM, type=click.Path(), help="A csv, tsv or xlsx file."
+    "-o", "--output", default=STANDARD_STREAM, type=click.Path(), help="A csv, tsv, xlsx, parquet or jsonl file."
 )
+ENCODING_OPTION = click.option("--encoding", metavar="NAME", help="Of a file that is neither Unicode nor Windows-1252.")
+DECIMAL_OPTION = click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark of the table.")
 
 
 def with_options(options: Options) -> Callable[[Any], Any]:

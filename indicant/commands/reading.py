@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import click
 
-from indicant.commands.options import with_options
+from indicant.commands.options import ENCODING_OPTION, with_options
 from indicant.dialects import formats
 from indicant.dialects.options import Options
 from indicant.forms import RuleSet
@@ -20,6 +20,7 @@ _OPTIONS = [
     click.option("--name-column", metavar="HEADER", help="A sheet's column of names."),
     click.option("--rule-column", metavar="HEADER", help="A sheet's column of rules."),
     click.option("--assume", type=click.Path(), metavar="FILE", help="Further assumptions and integer lines."),
+    ENCODING_OPTION,
 ]
 
 

@@ -34,7 +34,7 @@ _GATES: dict[str, tuple[int, Callable[[list[Form]], Form]]] = {
 
 def read(data: bytes, origin: Origin, options: Options) -> RuleSet:
     netlist = Netlist()
-    for number, line in enumerate(decode(data, origin.file)[0].split("\n"), 1):
+    for number, line in enumerate(decode(data, origin.file, options.encoding)[0].split("\n"), 1):
         code, mark, comment = line.partition("#")
         place = Place(origin.file, number, 1, line)
         if mark:

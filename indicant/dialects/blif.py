@@ -37,7 +37,7 @@ _TIMING = re.compile(r"\.(area|delay|wire|(default_|max_)?(input|output)_|defaul
 
 
 def read(data: bytes, origin: Origin, options: Options) -> RuleSet:
-    text, encoding = decode(data, origin.file)
+    text, encoding = decode(data, origin.file, options.encoding)
     netlist = Netlist()
     model, ended, width = "", False, 0
     rows: list[tuple[str, str]] | None = None

@@ -20,7 +20,7 @@ _CONSTANTS = ("0", "1", "true", "false")
 
 
 def read(data: bytes, origin: Origin, options: Options) -> RuleSet:
-    text, encoding = decode(data, origin.file)
+    text, encoding = decode(data, origin.file, options.encoding)
     lines = text.removesuffix("\n").split("\n") if text else []
     header = next((i for i, line in enumerate(lines) if _HEADER.fullmatch(line.partition("#")[0])), -1)
     statements: list[Statement] = []

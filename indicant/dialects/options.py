@@ -17,3 +17,4 @@ class Options(NamedTuple):
     rule_column: str | None = None
     assume: StrPath | None = None
     """A file of further assumptions and `integer` lines. `simplify` writes out those that it used."""
+    encoding: str | None = None

@@ -23,7 +23,7 @@ def read(data: bytes, origin: Origin, options: Options) -> RuleSet:
     comments: list[Comment] = []
     rows: list[_Row] = []
     cells, width, start, command = "", 0, Place(origin.file, 1, 1), ""
-    for number, line in enumerate(decode(data, origin.file)[0].split("\n"), 1):
+    for number, line in enumerate(decode(data, origin.file, options.encoding)[0].split("\n"), 1):
         code, mark, comment = line.partition("#")
         place, words = Place(origin.file, number, 1, line), code.split()
         if mark:

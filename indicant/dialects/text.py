@@ -27,7 +27,7 @@ _NEXT_RULE = re.compile(rf"@?(?:{WORD}|{QUOTED})\s*=(?!=)(?!\s*(?:[\"'.-]|[2-9]|
 
 
 def read(data: bytes, origin: Origin, options: Options) -> RuleSet:
-    text, encoding = decode(data, origin.file)
+    text, encoding = decode(data, origin.file, options.encoding)
     return RuleSet.of(read_statements(text, origin.file, origin.format), origin._replace(encoding=encoding))
 
 

@@ -8,12 +8,14 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from indicant.errors import InputError, Place, raise_all
+from indicant.forms.conditions import Comparison
 from indicant.forms.expressions import Expression
 from indicant.forms.form import ATOM, MAX_SHOWN, REENTRY, Form, atom, reentry, walk
 from indicant.forms.registry import Registry, on_cycles
 from indicant.forms.statements import Assumption, Formula, Integers, Rule, Statement
 from indicant.forms.trees import class_forms
 from indicant.forms.variables import leaf_text, subject, type_of
+from indicant.names import fold_text
 from indicant.storage.files import Encoding, StrPath
 
 
@@ -176,6 +178,16 @@ class RuleSet(Mapping[str, Form]):
         return frozenset(
             name for s in (*self.origin.facts, *self.statements) if isinstance(s, Integers) for name in s.names
         )
+
+    @cached_property
+    def exact_variables(self) -> frozenset[str]:
+        """Those for which the rules tell two spellings of a string apart, so that a cell must match one exactly."""
+        spellings: dict[tuple[str, str], set[str]] = {}
+        for comparison in (leaf.condition for leaf in self.leaves):
+            if isinstance(comparison, Comparison) and comparison.type == "string":
+                for text in (str(constant.value) for constant in comparison.constants):
+                    spellings.setdefault((comparison.variable, fold_text(text)), set()).add(text)
+        return frozenset(variable for (variable, _), texts in spellings.items() if len(texts) > 1)
 
     @cached_property
     def leaves(self) -> list[Form]:

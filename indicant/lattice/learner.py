@@ -25,7 +25,7 @@ from indicant.learners import DistinctionClassifier
 from indicant.learners.estimators import TableEstimator, checked_classes, checked_labels, class_numbers
 from indicant.learners.features import Features, Standardiser
 from indicant.rewrite import simplify
-from indicant.rewrite.evaluation import evaluate_table
+from indicant.rewrite.evaluation import Evaluator
 from indicant.runtime.progress import Progress
 from indicant.tables.table import Table
 
@@ -105,7 +105,8 @@ class ConceptLearner(TransformerMixin, TableEstimator):  # type: ignore[misc]
 
     def _inputs(self, table: Table) -> Array:
         """The standardised features, and then the clamped concepts. One that is unknown for a row does not hold."""
-        found = evaluate_table(self._clamped, table).values if self._clamped else {}
+        with Evaluator(self._clamped) as evaluator:
+            found = evaluator.on(table).values
         dense = self.standardiser_(self.features_.values(table))
         return np.column_stack([dense, *(found[name] == 1 for name in self._clamped)]).astype(np.float32)
 
@@ -244,5 +245,6 @@ def _described(table: Table, holds: Array) -> Description:
                 leaf: cross(parse(s.opposite().text(rules.features), "rules")) for leaf, s in rules.sums.items()
             }
             form = rule.form if 1 in rule.votes else simplify(cross(substitute(rule.form, opposites)))
-            fires = evaluate_table(RuleSet({"\n": form}), table).values["\n"] == 1
+            with Evaluator(RuleSet({"\n": form})) as evaluator:
+                fires = evaluator.on(table).values["\n"] == 1
     return Description(form, float((fires == holds).mean()))

@@ -22,7 +22,7 @@ from indicant.names import Lexicon, loosely
 from indicant.storage.files import StrPath, display_name, read_text, write_whole
 from indicant.storage.inputs import note_input
 from indicant.tables.cells import as_text
-from indicant.tables.table import read_table
+from indicant.tables.reading import read_table
 
 Names = str | Iterable[str] | Mapping[str, float]
 """One name, several, or each with its grade."""

@@ -86,7 +86,7 @@ def scale_table(
         readings.append((column.name, scaled.reading))
         if len(attributes) > MAX_COLUMNS or len(attributes) * len(table) > MAX_CELLS:
             raise InputError(f"with column '{column.name}' there are too many attributes; skip some", Place(table.file))
-    texts = names and names.as_text()
+    texts = names and names
     objects = [texts.texts[code].strip() for code in texts.codes.tolist()] if texts else None
     notes = [f"kept {column.name} by its header, though its values could be row numbers" for column in doubtful]
     grades, rows = np.hstack(blocks), table.rows
@@ -162,7 +162,7 @@ def _scaled(column: Column, scale: Scale | None, numbers: str, steps: int) -> Sc
     if isinstance(scale, str) and scale not in KINDS:
         raise InputError(f"there is no scale '{scale}'; there are {', '.join(KINDS)}")
     if scale == "skip":
-        return Scaled([], np.empty((len(column.as_text().codes), 0), bool), "skipped")
+        return Scaled([], np.empty((len(column.codes), 0), bool), "skipped")
     if scale in ("cross", "graded"):
         return _direct(column, str(scale))
     if scale == "nominal" or not isinstance(scale, str | Mapping):

@@ -15,8 +15,9 @@ from indicant.backends.protocol import Array
 from indicant.errors import InputError, Place
 from indicant.tables.columns import Column
 from indicant.tables.features import Numbers, categories, category_key, interpret
+from indicant.tables.reading import read_table
 from indicant.tables.spellings import MISSING
-from indicant.tables.table import Table, read_table
+from indicant.tables.table import Table
 
 MAX_CATEGORIES = 250
 """Of a column. Rarer ones are treated as values that were never seen."""

@@ -1,85 +1,103 @@
-"""A learned model's classes for the rows of a table, as `indicant predict` reports them."""
+"""A learned model's classes for the rows of a table, a batch at a time, as `indicant predict` reports them."""
 
 from __future__ import annotations
 
-from pathlib import PurePath
+from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
-from indicant.errors import InputError, Place
+import numpy as np
+
+from indicant.backends.protocol import Array
 from indicant.learners.rules import RuleList
 from indicant.names import counted
+from indicant.runtime.progress import Progress
 from indicant.storage.files import StrPath, write_whole
-from indicant.tables import workbook
-from indicant.tables.delimited import joined_rows
+from indicant.tables.cells import fold_name
 from indicant.tables.features import categories, category_key
-from indicant.tables.table import read_table
+from indicant.tables.reading import open_table
+from indicant.tables.table import Table
+from indicant.tables.writing import Batch, NewColumn, annotate_table, format_for
 
-_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
-_OTHER_FORMATS = (".xls", ".xlsm", ".ods", ".parquet", ".feather", ".json", ".jsonl", ".html", ".gz", ".zip")
+_STEPS = 10_000  # a probability is written with four decimals
 
 
 class Predictions:
-    def __init__(self, rules: RuleList, source: Any, sheet: str | None = None) -> None:
-        self.rules, self.table = rules, read_table(source, rules.features.names, sheet)
-        self._values = rules.values(self.table)
-        self.chances = rules.probabilities(self._values)
-        self.labels = [rules.classes[best] for best in self.chances.argmax(1).tolist()]
+    """With `keeps_all` it grows with the table, as the JSON has every row."""
 
-    def write(self, path: StrPath, explain: bool = False) -> None:
-        """As .csv, .tsv or .xlsx, where explanations are one more column. Any other name gets CSV, or their text."""
-        suffix = PurePath(path).suffix.lower()
-        if suffix in _OTHER_FORMATS:
-            raise InputError(f"predictions are written as csv, tsv or xlsx, not as {suffix[1:]}", Place(str(path)))
-        if explain and suffix not in _TABLE_SUFFIXES:
-            pairs = zip(self.table.rows, self._explanations(), strict=True)
-            data = "".join(f"row {number}\n{text}\n\n" for number, text in pairs).encode()
-        elif suffix == ".xlsx":
-            data = workbook.new_workbook(self._rows(explain))
+    def __init__(self, rules: RuleList, table: Any, keeps_all: bool = False) -> None:
+        self.rules, self.keeps_all = rules, keeps_all
+        self.source = open_table(table, rules.features.names)
+        self._count = self._compared = self._agreeing = 0
+        self._target = ""
+        self._missing: Counter[int] = Counter()
+        self._new: Counter[int] = Counter()
+        self._json: dict[str, list[Any]] = {"rows": [], "predictions": [], "probabilities": []}
+
+    def write(self, path: StrPath | None, explain: bool = False, progress: Progress | None = None) -> None:
+        """The table with the new columns. Explanations are one more; but plain text, if the name is not a table's."""
+        batches = self._batches(explain)
+        if explain and path is not None and not format_for(path):
+            write_whole(path, map(_explanations, batches))
         else:
-            data = joined_rows(self._rows(explain), "\t" if suffix == ".tsv" else ",").encode()
-        write_whole(path, data)
+            annotate_table(self.source, batches, path, progress)
 
-    def _rows(self, explain: bool) -> list[tuple[object, ...]]:
-        columns: dict[str, list[Any]] = {
-            "row": self.table.rows.tolist(),
-            "prediction": self.labels,
-            "probability": self.chances.max(1).round(4).tolist(),
-        }
-        if explain:
-            columns["explanation"] = self._explanations()
-        return [tuple(columns), *zip(*columns.values(), strict=True)]
+    def _batches(self, explain: bool) -> Iterator[Batch]:
+        rules = self.rules
+        wanted = {fold_name(name) for name in (rules.target, *(rules.features[index].name for index in rules.needed))}
+        for table in self.source.batches_ahead(lambda name: fold_name(name) in wanted):
+            values = rules.values(table)
+            chances = rules.probabilities(values)
+            best = chances.argmax(1)
+            self._tally(table, values, chances, best)
+            steps = np.rint(np.take_along_axis(chances, best[:, None], 1)[:, 0] * _STEPS).astype(np.int32)
+            used = np.flatnonzero(np.bincount(steps, minlength=1))
+            probability = NewColumn((used / _STEPS).tolist(), np.searchsorted(used, steps))
+            added = {"prediction": NewColumn(rules.classes, best), "probability": probability}
+            if explain:
+                texts = [str(rules.explain_values(row)) for row in values]
+                added["explanation"] = NewColumn(texts, np.arange(len(texts)))
+            yield Batch(table, added)
 
-    def _explanations(self) -> list[str]:
-        return [str(self.rules.explain_values(row)) for row in self._values]
+    def _tally(self, table: Table, values: Array, chances: Array, best: Array) -> None:
+        rules, unknowns = self.rules, self.rules.unknowns(values)
+        self._count += len(table)
+        self._missing.update(dict(zip(unknowns.features.tolist(), unknowns.missing.sum(0).tolist(), strict=True)))
+        self._new.update(dict(zip(unknowns.features.tolist(), unknowns.new.sum(0).tolist(), strict=True)))
+        if rules.target and (column := table.find(rules.target)):
+            names, codes = categories(column)
+            numbers = {category_key(str(label)): number for number, label in enumerate(rules.classes)}
+            actual = np.array([*(numbers.get(category_key(name), -1) for name in names), -1])[codes]
+            self._target = column.name
+            self._compared += int(np.count_nonzero(codes >= 0))
+            self._agreeing += int(np.count_nonzero(actual == best))
+        if self.keeps_all:
+            self._json["rows"] += table.rows.tolist()
+            self._json["predictions"] += [rules.classes[number] for number in best.tolist()]
+            self._json["probabilities"] += chances.round(6).tolist()
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "rows": self.table.rows.tolist(),
-            "predictions": self.labels,
-            "classes": self.rules.classes,
-            "probabilities": self.chances.round(6).tolist(),
-        }
+        return {**self._json, "classes": self.rules.classes}
 
     def __str__(self) -> str:
         """With the accuracy, if the table has the target too."""
-        summary = counted(len(self.table), "row")
-        if self.rules.target and (column := self.table.find(self.rules.target)):
-            names, codes = categories(column)
-            pairs = zip(codes.tolist(), self.labels, strict=True)
-            if right := [category_key(names[code]) == category_key(str(label)) for code, label in pairs if code >= 0]:
-                summary += f"; {sum(right) / len(right):.1%} agree with the column {column.name}"
-        return "\n".join([*self._notes(), summary])
-
-    def _notes(self) -> list[str]:
-        unknowns, notes = self.rules.unknowns(self._values), []
-        for index, missing, new in zip(unknowns.features, unknowns.missing.sum(0), unknowns.new.sum(0), strict=True):
-            name = self.rules.features[index].name
+        lines = []
+        for index in self._missing:
+            name, missing, new = self.rules.features[index].name, self._missing[index], self._new[index]
             if missing:
-                notes.append(
+                lines.append(
                     f"{name} is missing in {counted(missing, 'row')}; its values in training are averaged over"
                 )
             if new:
-                notes.append(
+                lines.append(
                     f"{name} has a new or rare category in {counted(new, 'row')}, whose class is then less certain"
                 )
-        return notes
+        summary = counted(self._count, "row")
+        if self._compared:
+            summary += f"; {self._agreeing / self._compared:.1%} agree with the column {self._target}"
+        return "\n".join([*lines, summary])
+
+
+def _explanations(batch: Batch) -> bytes:
+    pairs = zip(batch.table.rows.tolist(), batch.added["explanation"].values, strict=True)
+    return "".join(f"row {number}\n{text}\n\n" for number, text in pairs).encode()

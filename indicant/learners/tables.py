@@ -19,10 +19,11 @@ from indicant.names import counted
 from indicant.parallel import spread
 from indicant.rewrite import simplify
 from indicant.runtime.progress import Progress
-from indicant.tables.columns import Column
+from indicant.tables.columns import Column, Heading, TextColumn
 from indicant.tables.features import Numbers, categories, interpret, refuse_totals
 from indicant.tables.identifiers import Identifier, find_identifiers
-from indicant.tables.table import Table, read_table
+from indicant.tables.reading import read_table
+from indicant.tables.table import Table
 
 if TYPE_CHECKING:
     from indicant.learners import DistinctionClassifier
@@ -78,7 +79,7 @@ class Task(NamedTuple):
         cuts = [between(float(levels[i - 1]), float(levels[i])) for i in firsts]
         ends = list(map(number_text, cuts))
         texts = [f"below {ends[0]}", *(f"{a} to {b}" for a, b in pairwise(ends)), f"{ends[-1]} or more"]
-        target = Column(self.target.name, texts, np.searchsorted(cuts, values, "right"), self.target.fault)
+        target = TextColumn(Heading(self.target.name, self.target.fault), texts, np.searchsorted(cuts, values, "right"))
         return self._replace(
             target=target, notes=[*self.notes, f"for the rules, {target.name} is cut at {' and '.join(ends)}"]
         )

@@ -10,16 +10,20 @@ import os
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from indicant.errors import InputError, Place
 from indicant.runtime.terminal import visible
 from indicant.storage.inputs import StrPath as StrPath
-from indicant.storage.inputs import guard_output, note_input, record_of
+from indicant.storage.inputs import guard_output, note_encoding, note_input, record_of
 
 STANDARD_STREAM = "-"
 MAX_UNPACKED_BYTES = 2 << 30
+_LARGE_PIECE_BYTES = 1 << 20
+GZIP_START = b"\x1f\x8b"
 
 
 class Encoding(NamedTuple):
@@ -28,21 +32,55 @@ class Encoding(NamedTuple):
     codec: str = "utf-8"
     newline: str = "\n"
 
+    @property
+    def is_legacy(self) -> bool:
+        return not self.codec.startswith("utf")
+
     def encode(self, text: str) -> bytes:
         return b"".join(self.encode_all([text]))
 
     def encode_all(self, texts: Iterable[str]) -> Iterator[bytes]:
-        return codecs.iterencode((text.replace("\n", self.newline) for text in texts), self.codec)
+        try:
+            yield from codecs.iterencode((text.replace("\n", self.newline) for text in texts), self.codec)
+        except UnicodeEncodeError as error:
+            cause = f"the input is in {self.codec}, which has no '{error.object[error.start]}'; save it as UTF-8 first"
+            raise InputError(cause) from None
+
+
+@dataclass(frozen=True)
+class EncodedPath(os.PathLike[str]):
+    """A path, with the encoding that the user has named for it."""
+
+    path: StrPath
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.encoding is not None:
+            object.__setattr__(self, "encoding", known_codec(self.encoding))
+
+    def __fspath__(self) -> str:
+        return os.fspath(self.path)
+
+    def __str__(self) -> str:
+        return os.fspath(self.path)
+
+
+def known_codec(name: str) -> str:
+    try:
+        b"a".decode(name, "ignore")  # which also refuses codecs that are not for text
+    except LookupError:
+        raise InputError(f"unknown encoding '{name}'; try utf-8, utf-16, cp1252, cp1250 or shift_jis") from None
+    return codecs.lookup(name).name
 
 
 def display_name(path: StrPath) -> str:
-    return "<stdin>" if path == STANDARD_STREAM else os.fspath(path)
+    return "<stdin>" if os.fspath(path) == STANDARD_STREAM else os.fspath(path)
 
 
 def read_bytes(path: StrPath) -> bytes:
     """The content of a file, or of standard input for `-`."""
     try:
-        if path == STANDARD_STREAM:
+        if os.fspath(path) == STANDARD_STREAM:
             return sys.stdin.buffer.read()
         note_input(path)
         return Path(path).read_bytes()
@@ -52,7 +90,7 @@ def read_bytes(path: StrPath) -> bytes:
 
 def unzipped(data: bytes, file: str) -> bytes:
     """The content of a gzip file; any other data as it is."""
-    if not data.startswith(b"\x1f\x8b"):
+    if not data.startswith(GZIP_START):
         return data
     import gzip
     import zlib
@@ -68,22 +106,51 @@ def unzipped(data: bytes, file: str) -> bytes:
     return gzip.decompress(data)
 
 
-def decode(data: bytes, file: str) -> tuple[str, Encoding]:
-    """Unicode text with `\\n` line ends, and how it was saved."""
+def codec_of(data: bytes) -> str:
+    """Unicode in any of its forms, or else Windows-1252, in which Excel saves CSV."""
     codec = json.detect_encoding(data)
+    if codec != "utf-8" or data.isascii():
+        return codec
+    from charset_normalizer import from_bytes
+
+    # Every reading that is valid is wanted. The library's own ranking takes some UTF-8 for Windows-1252.
+    readings = from_bytes(data, steps=1, threshold=1e9, cp_isolation=["utf_8", "cp1252"], preemptive_behaviour=False)
+    return "cp1252" if [reading.encoding for reading in readings] == ["cp1252"] else codec
+
+
+def decoded(data: bytes, decoder: codecs.IncrementalDecoder, start: Place, is_last: bool = True) -> str:
+    """Some lines of a file, of which the first is at `start`."""
     try:
-        text = data.decode(codec)
-    except UnicodeDecodeError as error:
-        place = Place(file, data.count(b"\n", 0, error.start) + 1, error.start - data.rfind(b"\n", 0, error.start))
-        raise InputError("this is not UTF-8 text; save the file as UTF-8", place) from None
+        text = decoder.decode(data, is_last)
+    except UnicodeError as error:
+        at = getattr(error, "start", 0)
+        place = Place(start.file, start.line + data.count(b"\n", 0, at), at - data.rfind(b"\n", 0, at))
+        codec = getattr(error, "encoding", "valid").replace("charmap", "valid").upper()
+        raise InputError(f"this is not {codec} text; save the file as UTF-8, or give --encoding", place) from None
     if (offset := text.find("\0")) >= 0:
-        raise InputError("this is not text: it holds a NUL character", Place(file).at(text, offset))
-    return text.replace("\r\n", "\n").replace("\r", "\n"), Encoding(codec, "\r\n" if "\r\n" in text else "\n")
+        raise InputError("this is not text: it holds a NUL character", start.at(text, offset))
+    return text
+
+
+def decode_exactly(data: bytes, file: str, codec: str | None = None) -> tuple[str, Encoding]:
+    """Unicode text with its own line ends, and how it was saved."""
+    codec = known_codec(codec) if codec else codec_of(data)
+    if codec == "utf-8" and data.startswith(codecs.BOM_UTF8):
+        codec = "utf-8-sig"
+    note_encoding(file, codec)
+    text = decoded(data, codecs.getincrementaldecoder(codec)(), Place(file, 1))
+    return text, Encoding(codec, "\r\n" if "\r\n" in text else "\n")
+
+
+def decode(data: bytes, file: str, codec: str | None = None) -> tuple[str, Encoding]:
+    """Unicode text with `\\n` line ends, and how it was saved."""
+    text, encoding = decode_exactly(data, file, codec)
+    return text.replace("\r\n", "\n").replace("\r", "\n"), encoding
 
 
 def read_text(path: StrPath) -> str:
     file = display_name(path)
-    return decode(unzipped(read_bytes(path), file), file)[0]
+    return decode(unzipped(read_bytes(path), file), file, getattr(path, "encoding", None))[0]
 
 
 def write_whole(path: StrPath, data: bytes | Iterable[bytes], kind: str | None = None) -> None:
@@ -96,15 +163,25 @@ def write_whole(path: StrPath, data: bytes | Iterable[bytes], kind: str | None =
     if path == STANDARD_STREAM:
         _write_to_standard_output(pieces)
         return
+    with replacing(path, kind) as file:
+        for piece in pieces:
+            file.write(piece)
+            if len(piece) >= _LARGE_PIECE_BYTES and hasattr(os, "posix_fadvise") and file.seekable():
+                # This starts the transfer to the disk, which the final flush would otherwise have to wait for.
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+@contextmanager
+def replacing(path: StrPath, kind: str | None = None) -> Iterator[IO[bytes]]:
+    """A file to fill, which takes the place of `path` if the block ends well."""
     guard_output(path, kind)
     was_input = record_of(path).is_input
+    is_special = os.path.exists(path) and not os.path.isfile(path)  # a device or pipe must not be replaced
     try:
-        if os.path.exists(path) and not os.path.isfile(path):  # a device or pipe must not be replaced
-            Path(path).write_bytes(b"".join(pieces))
-        else:
-            _replace(Path(os.path.realpath(path)), pieces)  # write through a link, not over it
+        with open(path, "wb") if is_special else _draft_of(Path(os.path.realpath(path))) as file:
+            yield file
     except OSError as error:
-        raise InputError(f"cannot write: {error.strerror}", Place(os.fspath(path))) from None
+        raise InputError(f"cannot write: {error.strerror or error}", Place(os.fspath(path))) from None
     record = record_of(path)
     record.is_input, record.kinds = was_input, {kind} if kind else set()
 
@@ -117,7 +194,8 @@ def _write_to_standard_output(pieces: Iterable[bytes]) -> None:
     sys.stdout.buffer.flush()
 
 
-def _replace(target: Path, pieces: Iterable[bytes]) -> None:
+@contextmanager
+def _draft_of(target: Path) -> Iterator[IO[bytes]]:
     """Draft the new file beside the old one, with its owner and permissions, and rename it."""
     # Renaming needs no right to the old file, and the superuser has every right, so ask for both.
     if target.exists() and not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
@@ -126,7 +204,7 @@ def _replace(target: Path, pieces: Iterable[bytes]) -> None:
     try:
         with draft.open("xb") as file:
             can_rename = not target.exists() or _copy_owner_and_mode(target, draft)
-            file.writelines(pieces)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         if can_rename:

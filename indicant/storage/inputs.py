@@ -26,6 +26,7 @@ class Record:
 
 # The key holds under any spelling of the path, and lapses once another program changes the file.
 _records: dict[tuple[int, ...], Record] = {}
+_encodings: dict[str, str] = {}
 
 
 def record_of(path: StrPath) -> Record:
@@ -63,6 +64,20 @@ def refuse_to_replace(inputs: Iterable[StrPath], outputs: Iterable[StrPath]) -> 
             raise InputError(_REFUSAL, Place(os.fspath(output)))
 
 
+def note_encoding(file: str, codec: str) -> None:
+    if not codec.startswith("utf-8") and file:
+        _encodings[file] = codec
+
+
+def encoding_notes() -> list[str]:
+    """A line for a summary, on each file since the last call that was not in UTF-8."""
+    names = {"cp1252": "Windows-1252"}
+    notes = [f"{file} was read as {names.get(codec, codec.upper())}" for file, codec in _encodings.items()]
+    _encodings.clear()
+    return notes
+
+
 def forget_inputs() -> None:
     """Start afresh, as each run of the command line does."""
     _records.clear()
+    _encodings.clear()

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import re
 
+from indicant.names import fold_text
+
 Cell = tuple[int, int]
 """A row and a column, counted from 0."""
 
 _LETTERED_COLUMNS = 18_278  # A to ZZZ
-_SIGNED_NUMBER = re.compile(r"[-+][\d.,\s]*(?:[eE][-+]?\d+)?").fullmatch
+FORMULA_START = r"^[=+\-@\t]"
+SIGNED_NUMBER = r"[-+][\d.,\s]*(?:[eE][-+]?\d+)?"
+_IS_FORMULA = re.compile(f"(?!{SIGNED_NUMBER}$){FORMULA_START}").match
 
 
 def as_text(cell: str) -> str:
     """Keep a spreadsheet from running a CSV cell as a formula. The readers here drop the space again."""
-    return " " + cell if cell.startswith(("=", "+", "-", "@", "\t")) and not _SIGNED_NUMBER(cell) else cell
+    return " " + cell if _IS_FORMULA(cell) else cell
 
 
 def cell_name(row: int, column: int) -> str:
@@ -25,4 +29,4 @@ def cell_name(row: int, column: int) -> str:
 
 def fold_name(name: str) -> str:
     """A header without its letter case and separators, for matching names as people type them."""
-    return re.sub(r"[\s_-]+", " ", name).strip().casefold()
+    return fold_text(re.sub(r"[\s_-]+", " ", name).strip())

@@ -1,23 +1,26 @@
-"""A column of a table, read as whichever type its user needs."""
+"""A column of a table, read as whichever type its user needs. A missing value reads as NaN."""
 
 from __future__ import annotations
 
-import warnings
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
-from typing import Any, TypeVar
-from unicodedata import normalize
+from itertools import islice
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from indicant.errors import InputError
+from indicant.names import fold_text
 from indicant.tables import spellings
+from indicant.tables.conventions import Conventions
 
+MAX_MATCHES = 1000
 _FEW_CONSTANTS = 60  # whose positions fit an int8
 _CACHED_ROWS = 1 << 15
 
@@ -26,19 +29,87 @@ Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.integer[Any]]
 
 
-@dataclass(frozen=True)
-class Column:
-    """Cells as indices into their distinct texts; or a DataFrame's own numbers. A missing value reads as NaN."""
+class Heading(NamedTuple):
+    """What a column knows besides its cells."""
 
     name: str
-    texts: Sequence[str]
-    codes: Indices
     fault: Callable[[int, str], InputError]
     """Makes the error for a row's cell."""
-    decimal_mark: Callable[[], str | None] = lambda: "."
-    native: Floats | None = None
+    number: int = 0
+    """Its position in its table."""
+    conventions: Conventions | None = None
+    """None if the cells at hand are all that there is to go by."""
     declared: str = ""
-    """"category" or "truth", if a DataFrame's dtype says so."""
+    """"category" or "truth", if the type of a data frame's column says so."""
+
+
+@dataclass(frozen=True)
+class Column:
+    """Every reading goes through the distinct texts, so that each spelling is looked at once.
+
+    A subclass says how the cells are held, and may have a quicker way for plain ones.
+    """
+
+    heading: Heading
+
+    @property
+    def name(self) -> str:
+        return self.heading.name
+
+    @property
+    def index(self) -> int:
+        return self.heading.number
+
+    @property
+    def declared(self) -> str:
+        return self.heading.declared
+
+    @property
+    def native(self) -> Floats | None:
+        """The numbers of a column whose type is numeric."""
+        return None
+
+    @property
+    def coded(self) -> tuple[Sequence[str], Indices]:
+        raise NotImplementedError
+
+    @property
+    def texts(self) -> Sequence[str]:
+        """The distinct texts, in the order of their first rows if the cells are text."""
+        return self.coded[0]
+
+    @property
+    def codes(self) -> Indices:
+        """For each row, the index of its text."""
+        return self.coded[1]
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def fault(self, row: int, cause: str) -> InputError:
+        return self.heading.fault(row, cause)
+
+    def taking(self, positions: Indices) -> Column:
+        """Some of its rows."""
+        used, codes = np.unique(self.codes[positions], return_inverse=True)
+        return TextColumn(self._heading_of(positions), [self.texts[code] for code in used.tolist()], codes)
+
+    def _heading_of(self, positions: Indices) -> Heading:
+        return self.heading._replace(
+            fault=lambda row, cause: self.fault(int(positions[row]), cause), conventions=self._conventions
+        )
+
+    def matching(self, pattern: str, unless: str) -> list[str]:
+        """The first distinct texts in which one regular expression is found, and another is not."""
+        wanted, unwanted = re.compile(pattern).search, re.compile(unless).search
+        return list(islice((text for text in self.texts if wanted(text) and not unwanted(text)), MAX_MATCHES))
+
+    @cached_property
+    def _conventions(self) -> Conventions:
+        return self.heading.conventions or Conventions(lambda: [self])
 
     def _read(self, reader: Callable[[Sequence[str]], T]) -> T:
         try:
@@ -47,79 +118,111 @@ class Column:
             index, cause = bad.args
             raise self.fault(int(np.argmax(self.codes == index)), f"'{self.texts[index]}' {cause}") from None
 
-    def taking(self, positions: Indices) -> Column:
-        part = replace(self, fault=lambda row, cause: self.fault(int(positions[row]), cause))
-        if self.native is not None:
-            return replace(part, native=self.native[positions])
-        used, codes = np.unique(self.codes[positions], return_inverse=True)
-        return replace(part, texts=[self.texts[code] for code in used.tolist()], codes=codes)
-
-    def as_text(self) -> Column:
-        if self.native is None:
-            return self
-        values, codes = np.unique(self.native, return_inverse=True)
-        texts = ["" if np.isnan(value) else str(value).removesuffix(".0") for value in values]
-        return Column(self.name, texts, codes, self.fault)
-
     @cached_property
     def _plain_numbers(self) -> list[str]:
-        return self._read(lambda texts: spellings.numbers(texts, self.decimal_mark()))
+        return self._read(lambda texts: spellings.numbers(texts, lambda: self._conventions.decimal_mark(self)))
 
     @cached_property
-    def _distinct_numbers(self) -> Floats:
-        return np.fromiter(map(float, self._plain_numbers), float, len(self.texts))
+    def _numbers(self) -> Floats:
+        return np.fromiter(map(float, self._plain_numbers), float, len(self.texts))[self.codes]
 
     def numbers(self) -> Floats:
-        return self._distinct_numbers[self.codes] if self.native is None else self.native
+        return self._numbers if self.native is None else self.native
 
-    def exact(self, row: int) -> Decimal:
-        """A number as it is written. A float counts as its shortest decimal, so 0.1 is 0.1."""
-        return Decimal(self._plain_numbers[self.codes[row]] if self.native is None else str(self.native[row]))
+    def exact(self, rows: Indices) -> tuple[list[Decimal], Indices]:
+        """The distinct numbers of some rows as they are written, and each row's index among them.
+
+        A float counts as its shortest decimal, so 0.1 is 0.1.
+        """
+        if self.native is not None:
+            values, codes = np.unique(self.native[rows], return_inverse=True)
+            return [Decimal(str(value)) for value in values], codes
+        part = self.taking(rows)
+        return list(map(Decimal, part._plain_numbers)), part.codes
 
     def truths(self) -> Floats:
         if self.native is not None and np.all((self.native == 0) | (self.native == 1) | np.isnan(self.native)):
             return self.native
-        column = self.as_text()
-        return np.array(column._read(spellings.truths), np.float32)[column.codes]
+        return np.array(self._read(spellings.truths), np.float32)[self.codes]
 
     def days(self) -> Floats:
-        column = self.as_text()
-        return np.array(column._read(spellings.days), float)[column.codes]
+        """Each date's ordinal. A time of day does not count."""
+        return np.array(self._read(lambda texts: spellings.days(texts, self._date_order)), float)[self.codes]
 
-    def positions(self, constants: Sequence[Any]) -> Indices:
+    def moments(self) -> Floats:
+        """Seconds since 1970 for a date with or without a time of day, and since midnight for a time alone."""
+        return np.array(self._read(lambda texts: spellings.moments(texts, self._date_order)), float)[self.codes]
+
+    def _date_order(self) -> spellings.DateOrder:
+        return self._conventions.date_order(self)
+
+    def positions(self, constants: Sequence[Any], is_exact: bool = False) -> Indices:
         """Where each value lies among sorted constants: 2i just below the i-th, 2i + 1 at it, and -1 if missing.
 
         Strings have no order, so one that is not a constant lies past them all.
+
+        Args:
+            is_exact: whether a string must also match in letter case and in Unicode composition.
         """
         if isinstance(constants[0], str):
-            return self._string_positions(constants)
+            return self._string_positions(constants, str if is_exact else fold_text)
         if isinstance(constants[0], date):
             return _approximate_positions(self.days(), [day.toordinal() for day in constants])[0]
-        values = self._distinct_numbers if self.native is None else self.native
-        positions, ties = _approximate_positions(values, list(map(float, constants)))
+        positions, ties = _approximate_positions(self.numbers(), list(map(float, constants)))
         # Rounding keeps order, so only values that round to a constant need their exact digits.
-        if self.native is None:
-            positions[ties] = [position(constants, Decimal(self._plain_numbers[index])) for index in ties]
-            return positions[self.codes]
-        _, firsts, groups = np.unique(positions[ties], return_index=True, return_inverse=True)
-        positions[ties] = np.array([position(constants, self.exact(ties[first])) for first in firsts], int)[groups]
+        if len(ties):
+            values, codes = self.exact(ties)
+            positions[ties] = np.array([position(constants, value) for value in values], positions.dtype)[codes]
         return positions
 
-    def _string_positions(self, constants: Sequence[str]) -> Indices:
-        column, at = self.as_text(), {text: 2 * i + 1 for i, text in enumerate(constants)}
-        alike = {text.casefold(): text for text in constants}
+    def _string_positions(self, constants: Sequence[str], key: Callable[[str], str]) -> Indices:
+        at = {key(text): 2 * index + 1 for index, text in enumerate(constants)}
 
         def found(text: str) -> int:
-            if (plain := normalize("NFC", text.strip())) in ("", "#N/A"):
+            if not text.strip() or text.strip() in spellings.ERRORS:
                 return -1
-            if (exact := at.get(text) or at.get(text.strip()) or at.get(plain)) is not None:
-                return exact
-            if near := alike.pop(plain.casefold(), None):
-                said = f"'{plain}' in the column {self.name} does not equal \"{near}\": strings keep their letter case"
-                warnings.warn(said, stacklevel=1)
-            return 2 * len(at)
+            return at.get(key(text)) or at.get(key(text.strip())) or 2 * len(constants)
 
-        return np.array(list(map(found, column.texts)), np.int32)[column.codes]
+        return np.array(list(map(found, self.texts)), np.int32)[self.codes]
+
+
+@dataclass(frozen=True)
+class TextColumn(Column):
+    """Cells as indices into their distinct texts."""
+
+    distinct: Sequence[str]
+    indices: Indices
+
+    @classmethod
+    def of(cls, heading: Heading, cells: Sequence[str]) -> TextColumn:
+        numbers = {text: number for number, text in enumerate(dict.fromkeys(cells))}
+        return cls(heading, list(numbers), np.fromiter(map(numbers.__getitem__, cells), np.int32, len(cells)))
+
+    @property
+    def coded(self) -> tuple[Sequence[str], Indices]:
+        return self.distinct, self.indices
+
+
+@dataclass(frozen=True)
+class NumberColumn(Column):
+    """A data frame's own numbers or truth values."""
+
+    values: Floats = field(repr=False)
+
+    @property
+    def native(self) -> Floats:
+        return self.values
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def coded(self) -> tuple[Sequence[str], Indices]:
+        values, codes = np.unique(self.values, return_inverse=True)
+        return ["" if np.isnan(value) else str(value).removesuffix(".0") for value in values], codes
+
+    def taking(self, positions: Indices) -> Column:
+        return replace(self, heading=self._heading_of(positions), values=self.values[positions])
 
 
 def position(constants: Sequence[Any], value: Any) -> int:

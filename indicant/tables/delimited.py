@@ -29,7 +29,7 @@ def find_delimiter(text: str) -> str:
     sample = _QUOTED_CELL.sub("cell", text[:1_000_000])  # its lines may be full of another delimiter
 
     def agreement(delimiter: str) -> tuple[float, bool]:
-        rows = islice(_reader(io.StringIO(sample), delimiter), _SAMPLE_ROWS)
+        rows = islice(_reader(io.StringIO(sample, newline=None), delimiter), _SAMPLE_ROWS)
         widths = Counter(len(row) for row in rows if len(row) > 1)
         # Rows may leave out their last cells, so a row of another width still counts for something.
         return max(widths.values(), default=0) + widths.total() / 2, not widths and delimiter == ","
@@ -42,22 +42,39 @@ def is_fence(row: Sequence[str]) -> bool:
     return len(row) == 1 and re.fullmatch(r"```\w*\s*", row[0]) is not None
 
 
-def joined_rows(rows: Iterable[Iterable[object]], delimiter: str) -> str:
-    """Text in which a spreadsheet takes no cell for a formula."""
-    writer = csv.writer(text := io.StringIO(), delimiter=delimiter, lineterminator="\n")
-    writer.writerows([as_text(str(cell)) for cell in row] for row in rows)
-    return text.getvalue()
+def joined_row(cells: Iterable[str], delimiter: str) -> str:
+    csv.writer(text := io.StringIO(), delimiter=delimiter).writerow(cells)
+    return text.getvalue().removesuffix("\r\n")
 
 
-def split_rows(text: str, delimiter: str, file: str) -> Iterator[tuple[list[str], int]]:
-    """Each row, and the number of the line on which it ends."""
-    reader = _reader(io.StringIO(text), delimiter, strict=True)
+def safe_row(cells: Iterable[str]) -> list[str]:
+    """For cells that come into a CSV file from elsewhere, so that a spreadsheet takes none for a formula."""
+    return list(map(as_text, cells))
+
+
+def split_lines(text: str) -> list[str]:
+    """With their ends. Unlike `str.splitlines`, this breaks only where the csv module does."""
+    return io.StringIO(text, newline="").readlines()
+
+
+def split_rows(
+    text: str, delimiter: str, file: str, goes_on: bool = False, lines_before: int = 0
+) -> Iterator[tuple[list[str], int]]:
+    """Each row, and the number of the text's line on which it ends.
+
+    Args:
+        goes_on: whether the file has more text, in which a last quoted cell may end. That row is then left out.
+        lines_before: how many lines of the file come before this text.
+    """
+    reader = _reader(io.StringIO(text, newline=""), delimiter, strict=True)
     line = 0
     try:
         for row in reader:
             line = reader.line_num  # type: ignore[attr-defined]
             yield [] if is_fence(row) else row, line
     except csv.Error as error:
-        cause = "a cell goes on after its closing quote; quote the whole cell, and double the quotes inside it"
-        place = Place(file, line + 1, 1, text.split("\n", line + 1)[line])
-        raise InputError("a quoted cell is never closed" if "end of data" in str(error) else cause, place) from None
+        is_open = "end of data" in str(error)
+        if not (is_open and goes_on):
+            cause = "a cell goes on after its closing quote; quote the whole cell, and double the quotes inside it"
+            place = Place(file, lines_before + line + 1, 1, split_lines(text)[line].rstrip("\r\n"))
+            raise InputError("a quoted cell is never closed" if is_open else cause, place) from None

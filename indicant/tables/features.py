@@ -16,7 +16,7 @@ from indicant.tables.columns import Column, Floats, Indices
 from indicant.tables.table import Table
 
 # Narrower than for numbers: "none" and "-" are often categories in their own right.
-_NO_CATEGORY = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null"})
+_NO_CATEGORY = {"", "?", "na", "n/a", "<na>", "nan", "nat", "null", *map(str.lower, spellings.ERRORS)}
 _NUMBER_LIKE = re.compile(r"[-+−($€£¥₹\s]*[\d.,'’\s]*\d[\d.,]*(?:[eE][-+]?\d+)?[)%$€£¥₹\s]*").fullmatch
 _DATE_LIKE = re.compile(r"\d{1,4}([-/.]) ?\d\d?\1 ?\d{2,4}\b").match
 _WHOLE = re.compile(r"(-?\d+)\.0+").fullmatch
@@ -44,7 +44,6 @@ def category_key(label: str) -> str:
 
 def categories(column: Column, key: Callable[[str], str] = category_key) -> Categories:
     """Labels in order of first appearance."""
-    column = column.as_text()
     texts = [text.strip() for text in column.texts]
     codes = [text for text in texts if text.lower() not in _NO_CATEGORY]
     is_code = bool(codes) and all(len(text) == 2 and text.isupper() for text in codes)  # then NA is one too

@@ -63,7 +63,7 @@ class _Evidence(Enum):
 def find_identifiers(columns: Sequence[Column]) -> Identifiers:
     """The values decide where they can, and otherwise the header.
 
-    >>> from indicant.tables.table import read_table
+    >>> from indicant.tables.reading import read_table
     >>> table = read_table({"passenger": range(1, 31), "year": range(1991, 2021)})
     >>> [identifier.column.name for identifier in find_identifiers(table.columns).found]
     ['passenger']
@@ -109,7 +109,7 @@ def _is_headed_as_names(column: Column, is_first: bool) -> bool:
 
 
 def _evidence(column: Column, is_leading: bool) -> _Evidence:
-    rows = len(column.codes if column.native is None else column.native)
+    rows = len(column)
     if rows < 2 or _opens_with_fractions(column, rows) or _holds_truths(column):
         return _Evidence.FEATURE
     labels, codes = categories(column)

@@ -127,7 +127,7 @@ def new_workbook(rows: Iterable[Sequence[object]]) -> bytes:
     raise InputError(f"cannot draft the workbook in the folder for temporary files: {cause}")
 
 
-def edited_workbook(data: bytes, title: str, changes: Mapping[Cell, str]) -> bytes:
+def edited_workbook(data: bytes, title: str, changes: Mapping[Cell, Any]) -> bytes:
     """The workbook with new text in some cells.
 
     Only that worksheet's XML is touched. Loading and saving with openpyxl would lose the values of formulas,
@@ -163,7 +163,7 @@ def _worksheet_path(archive: zipfile.ZipFile, title: str) -> str:
     return next(path for link, path in targets(book) if link.getAttribute("Id") == key)
 
 
-def _edited_sheet(content: bytes, changes: Mapping[Cell, str]) -> bytes:
+def _edited_sheet(content: bytes, changes: Mapping[Cell, Any]) -> bytes:
     from openpyxl.utils.cell import coordinate_to_tuple
 
     document = minidom.parseString(content)

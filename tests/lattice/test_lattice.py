@@ -265,7 +265,7 @@ def test_files_as_people_save_them(here, content):
         ("t.cxt", "B\n\n2\n2\n\no\np\na\nb\nX.\n", ":10: .*ends early"),
         ("t.cxt", "B\n\ntwo\n2\n", ":3: .*number of objects"),
         ("t.csv", ",a\np,1\nq,1\nr,0\nTotal,2\n", ":5: .*totals"),
-        ("t.csv", ",a\np,1\nq,0.5\nr,0\ns,#DIV/0!\nt,1\n", ":5: .*not a number"),
+        ("t.csv", ",a\np,1\nq,0.5\nr,0\ns,0..5\nt,1\n", ":5: .*not a number"),
         ("t.cxt", "<?xml version='1.0'?>", ":1: .*XML"),
         ("t.csv", "v,w\n" + "".join(f"a,{i}\n" for i in range(20)) + "a,2O\n", ":22: .*not a number"),
     ],

@@ -129,7 +129,7 @@ def test_bad_tables(here, content, cause):
 def test_the_command_writes_csv_json_and_xlsx(cli, here):
     files = here("p.rules", "assume x >= 0\nr = x > 1\n"), here("t.csv", "id;x\n007;2\n=A1;\n9;-1\n")
     result = cli("eval", *files)
-    assert result.out == "id;x;r\n007;2;true\n =A1;;\n9;-1;\n"
+    assert result.out == "id;x;r\n007;2;true\n=A1;;\n9;-1;\n"
     assert "row 4 breaks assume x >= 0" in result.err
     assert json.loads(cli("eval", *files, "--json").out)["values"] == {"r": [True, None, None]}
     cli("eval", *files, "-o", "out.xlsx")
@@ -157,8 +157,8 @@ def test_a_tree_and_its_simplified_rules_agree_on_and_beside_each_threshold(widt
     assert (evaluate(smaller, table).to_numpy(bool) == (tree.predict(table)[:, None] == tree.classes_)).all()
 
 
-def test_an_accent_may_be_stored_apart_and_another_letter_case_is_pointed_out():
-    with pytest.warns(UserWarning, match="'gb' in the column c does not equal \"GB\""):
-        values = evaluate(RuleSet({"r": 'c in ["GB", "Zoë"]'}), {"c": ["GB", "Zoe\u0308", "gb", "FR"]})
-    assert values["r"].tolist() == [True, True, False, False]
+def test_a_cell_matches_in_any_letter_case_and_composition_unless_the_rules_tell_them_apart():
+    cells = {"c": ["GB", "Zoe\u0308", "gb", "FR", "#REF!", "STRASSE\u00a0"]}
+    assert column('c in ["GB", "zoë", "Straße"]', cells) == [True, True, True, False, None, True]
+    assert column('c == "GB" or c == "gb" and false', cells) == [True, False, False, False, None, False]
     assert len(Context({"c": ["Zoë", "Zoe\u0308", "Al", "Al"]}).attributes) == 2

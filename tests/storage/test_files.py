@@ -11,7 +11,7 @@ from indicant import InputError, RuleSet
 from indicant.examples import example_path
 from indicant.hdc.facts.triples import parse_triples
 from indicant.storage.files import read_text, write_whole
-from indicant.tables.table import read_table
+from indicant.tables.reading import read_table
 
 
 @pytest.mark.parametrize("failure", [OSError(28, "No space left on device"), KeyboardInterrupt()])
@@ -34,9 +34,10 @@ def test_a_write_keeps_permissions_and_links(here):
     assert (read_text("private"), os.stat("private").st_mode & 0o777, os.path.islink("link")) == ("new", 0o600, True)
 
 
-def test_other_encodings_are_refused_with_the_line(here):
-    with pytest.raises(InputError, match=r"old:2:3: .*UTF-8"):
-        read_text(here("old", "a\ngröße".encode("cp1252")))
+def test_other_encodings_than_unicode_and_windows_1252_are_refused_with_the_line(here):
+    assert read_text(here("old", "a\ngröße".encode("cp1252"))) == "a\ngröße"
+    with pytest.raises(InputError, match=r"old:2:3: .*UTF-8.*--encoding"):
+        read_text(here("old", "a\ngr、".encode("shift_jis")))
 
 
 def test_a_save_that_is_killed_midway_leaves_the_old_file(here):
@@ -48,7 +49,7 @@ import subprocess
 import sys
 from indicant.examples import example_path
 from indicant.storage.files import write_whole
-from indicant.tables.table import read_table
+from indicant.tables.reading import read_table
 from indicant.hdc.facts.triples import parse_triples
 write_whole("kept", (b"new" * 10**6 if n < 3 else os.kill(os.getpid(), 9) for n in range(5)))
 """

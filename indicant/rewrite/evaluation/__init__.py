@@ -1,5 +1,5 @@
 """Evaluating a rule set on the rows of a table, exactly, also where cells are missing."""
 
-from indicant.rewrite.evaluation.rows import Evaluation, evaluate, evaluate_table
+from indicant.rewrite.evaluation.rows import Evaluation, Evaluator, evaluate
 
-__all__ = ["Evaluation", "evaluate", "evaluate_table"]
+__all__ = ["Evaluation", "Evaluator", "evaluate"]

@@ -75,26 +75,32 @@ def truths(relation: Operation, table: Table, columns: dict[str, Column]) -> Flo
         scale = np.max(np.abs([left, right, *numbers.values()]), axis=0)
         close = np.flatnonzero((np.abs(left - right) <= _CLOSE * scale) & np.isfinite(scale))
     # Floats cannot settle a near tie: 3 * 0.1 must equal 0.3.
-    settled: dict[tuple[object, ...], float] = {}
-    for row in close.tolist():
-        cells = {name: column.exact(row) for name, column in columns.items()}
-        if (key := tuple(cells.values())) not in settled:
-            settled[key] = np.nan
-            exact = {name: Fraction(cell) for name, cell in cells.items()}
+    if len(close):
+        exact = [column.exact(close) for column in columns.values()]
+        cases, groups = np.unique(
+            np.column_stack([codes for _, codes in exact] or [close * 0]), axis=0, return_inverse=True
+        )
+        settled = np.full(len(cases), np.nan)
+        for index, case in enumerate(cases.tolist()):
+            cells = {
+                name: Fraction(values[code]) for name, (values, _), code in zip(columns, exact, case, strict=False)
+            }
             with suppress(ZeroDivisionError):
-                settled[key] = compare(*(_value(side, exact, Fraction) for side in sides))
-        found[row] = settled[key]
+                settled[index] = compare(*(_value(side, cells, Fraction) for side in sides))
+        found[close] = settled[groups.ravel()]
     return found
 
 
 def _comparable(left: Column, right: Column, ordered: bool) -> tuple[Floats, Floats]:
-    """Two columns of dates or, for equality, of strings, as numbers."""
+    """Two columns of dates and times or, for equality, of strings, as numbers."""
     try:
-        return left.days(), right.days()
+        return left.moments(), right.moments()
     except InputError:
         if ordered:
             left.numbers(), right.numbers()  # whose complaint is the likelier one
             raise
-    texts = sorted({text.strip() for column in (left, right) for text in column.as_text().texts})
-    first, second = (np.where((found := column.positions(texts)) < 0, np.nan, found) for column in (left, right))
+    texts = sorted({text.strip() for column in (left, right) for text in column.texts})
+    first, second = (
+        np.where((found := column.positions(texts, is_exact=True)) < 0, np.nan, found) for column in (left, right)
+    )
     return first, second

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from indicant.errors import InputError, raise_all
 from indicant.forms.conditions import Comparison, Opaque
 from indicant.forms.form import REENTRY, Form
+from indicant.forms.ruleset import RuleSet
 from indicant.forms.terms import Operation, Variable, variables_of
 from indicant.forms.variables import subject
 from indicant.proof.encoding import Encoding
@@ -45,7 +46,7 @@ def column_names(leaves: Sequence[Form]) -> list[str]:
 
 
 def read_inputs(
-    table: Table, leaves: Sequence[Form], needed: Container[Form], encoding: Encoding, integers: Container[str]
+    table: Table, leaves: Sequence[Form], needed: Container[Form], encoding: Encoding, rules: RuleSet
 ) -> Inputs:
     """Raises an InputError that lists every absent column, and the first bad cell of every other."""
     inputs = Inputs({}, {}, {}, [])
@@ -69,24 +70,17 @@ def read_inputs(
                 truths = _truths(table, group, inputs)
                 inputs.values[about], inputs.missing[about] = truths == 1, np.isnan(truths)
             else:
-                _read_variable(_column(table, name), name, group, encoding, name in integers, inputs)
+                _read_variable(table.column(name), name, group, encoding, rules, inputs)
         except InputError as fault:
             faults.append(fault)
     raise_all(faults)
     return inputs
 
 
-def _column(table: Table, name: str) -> Column:
-    column = table.find(name)
-    if column is None:
-        raise table.absent(name)
-    return column
-
-
 def _truths(table: Table, spellings: list[Form], inputs: Inputs) -> NDArray[np.floating]:
     leaf = spellings[0]
     if not isinstance(leaf.condition, Opaque):
-        return _column(table, _header(leaf)).truths()
+        return table.column(_header(leaf)).truths()
     for column in table.columns:
         if any("".join(column.name.split()) == "".join(each.name.split()) for each in spellings):
             return column.truths()
@@ -96,7 +90,7 @@ def _truths(table: Table, spellings: list[Form], inputs: Inputs) -> NDArray[np.f
             case Operation("==" | "!=", (Variable(name), Variable("null"))) if tested := table.find(name):
                 return np.asarray(_is_null(tested) == (term.operator == "=="), float)
         if all(map(table.find, names := variables_of(term))):
-            return arithmetic.truths(term, table, {name: _column(table, name) for name in names})
+            return arithmetic.truths(term, table, {name: table.column(name) for name in names})
     inputs.uncomputed.append(leaf.name)
     return np.full(len(table), np.nan)
 
@@ -111,7 +105,7 @@ def _is_null(column: Column) -> Flags:
 
 
 def _read_variable(
-    column: Column, variable: str, leaves: list[Form], encoding: Encoding, whole: bool, inputs: Inputs
+    column: Column, variable: str, leaves: list[Form], encoding: Encoding, rules: RuleSet, inputs: Inputs
 ) -> None:
     conditions = [leaf.condition for leaf in leaves if isinstance(leaf.condition, Comparison)]
     constants = sorted({constant.value for condition in conditions for constant in condition.constants})
@@ -119,10 +113,10 @@ def _read_variable(
     for value, sample in encoding.choices[variable].items():
         is_other_string = isinstance(value, str) and position(constants, value) % 2 == 0
         samples[-1 if is_other_string else position(constants, value)] = sample
-    positions = column.positions(constants)
+    positions = column.positions(constants, is_exact=variable in rules.exact_variables)
     chosen, missing = samples.take(positions), positions < 0
     for bit, selector in enumerate(encoding.selectors[variable]):
         inputs.values[selector] = chosen & 1 << bit != 0
     inputs.missing.update(dict.fromkeys([*encoding.selectors[variable], *leaves], missing))
-    if whole:
+    if variable in rules.integers:
         inputs.fractional[variable] = (np.floor(numbers := column.numbers()) != numbers) & ~missing

@@ -7,8 +7,8 @@ What is left is solved, once for each distinct pattern of cells.
 from __future__ import annotations
 
 import random
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,9 +19,11 @@ from indicant.forms.ruleset import RuleSet
 from indicant.proof import Reasoner
 from indicant.proof.equivalence import Meaning
 from indicant.rewrite.evaluation.inputs import Flags, Inputs, column_names, read_inputs
-from indicant.runtime.progress import Progress
+from indicant.tables.cells import fold_name
 from indicant.tables.columns import Indices
-from indicant.tables.table import Table, read_table
+from indicant.tables.reading import open_table
+from indicant.tables.sources import Source
+from indicant.tables.table import Table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,7 +43,7 @@ class Evaluation(NamedTuple):
 
 
 def evaluate(rules: RuleSet, table: Any) -> pd.DataFrame:
-    """The value of each rule on each row of a DataFrame or file, as nullable Booleans.
+    """The value of each rule on each row of a file or a data frame, as a pandas DataFrame of nullable Booleans.
 
     `attrs["broken"]` lists the rows that break each assumption.
 
@@ -51,47 +53,81 @@ def evaluate(rules: RuleSet, table: Any) -> pd.DataFrame:
     """
     import pandas as pd
 
-    result = evaluate_table(rules, table)
-    index = table.index if isinstance(table, pd.DataFrame) else pd.RangeIndex(len(result.table))
-    columns = {name: pd.arrays.BooleanArray(values == 1, values < 0) for name, values in result.values.items()}
-    frame = pd.DataFrame(columns, index=index, copy=False)
+    values: dict[str, list[NDArray[np.int8]]] = {}
+    broken: dict[str, list[int]] = {}
+    count = 0
+    with Evaluator(rules) as evaluator:
+        for result in map(evaluator.on, evaluator.batches(open_table(table, evaluator.column_names))):
+            for name, column in result.values.items():
+                values.setdefault(name, []).append(column)
+            for text, rows in result.broken.items():
+                broken.setdefault(text, []).extend((rows + count).tolist())
+            count += len(result.table)
+    index = table.index if isinstance(table, pd.DataFrame) else pd.RangeIndex(count)
+    joined = ((name, np.concatenate(pieces)) for name, pieces in values.items())
+    frame = pd.DataFrame({name: pd.arrays.BooleanArray(v == 1, v < 0) for name, v in joined}, index=index, copy=False)
     frame.attrs = {
-        "broken": {text: index[rows].tolist() for text, rows in result.broken.items()},
+        "broken": {text: index[rows].tolist() for text, rows in broken.items()},
         "uncomputed": result.uncomputed,
     }
     return frame
 
 
-def evaluate_table(
-    rules: RuleSet, source: Any, sheet: str | None = None, progress: Progress | None = None
-) -> Evaluation:
-    meaning = Meaning(rules)
-    meaning.refuse_contradiction()
-    forms = {rule.label: meaning(rule.form) for rule in rules.rules if not rule.is_entry or rule.head in rules.state}
-    leaves = [node for node in walk(*forms.values(), *meaning.assumed) if node.name]
-    table = read_table(source, column_names(leaves), sheet)
-    needed = {node for node in walk(*forms.values()) if node.name}
-    groups = {conjunction(meaning.assumptions.bearing_on([form])): None for form in meaning.assumed}
-    with Reasoner(leaves, rules.integers) as reasoner:
-        inputs = read_inputs(table, leaves, needed, reasoner.encode, rules.integers)
-        targets = [_Target(form, meaning.assumptions.bearing_on([form]), reasoner) for form in forms.values()]
-        facts = [_Target(form, (), reasoner) for form in (*meaning.assumed, *groups)]
-        values = np.empty((len(targets) + len(facts), len(table)), np.int8)
+class Evaluator:
+    """A rule set, ready to be evaluated on one batch of rows after another. Use it in a `with` block."""
+
+    def __init__(self, rules: RuleSet) -> None:
+        self.rules, meaning = rules, Meaning(rules)
+        meaning.refuse_contradiction()
+        shown = (rule for rule in rules.rules if not rule.is_entry or rule.head in rules.state)
+        forms = {rule.label: meaning(rule.form) for rule in shown}
+        self.leaves = [node for node in walk(*forms.values(), *meaning.assumed) if node.name]
+        self.needed = {node for node in walk(*forms.values()) if node.name}
+        self.column_names = column_names(self.leaves)
+        self.reasoner = reasoner = Reasoner(self.leaves, rules.integers)
+        bearing_on = meaning.assumptions.bearing_on
+        self.targets = {name: _Target(form, bearing_on([form]), reasoner) for name, form in forms.items()}
+        groups = dict.fromkeys(conjunction(bearing_on([form])) for form in meaning.assumed)
+        self.facts = [_Target(form, (), reasoner) for form in (*meaning.assumed, *groups)]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.reasoner.__exit__()
+
+    def batches(self, source: Source) -> Iterator[Table]:
+        """With only the columns that the rules may need."""
+        wanted = set(map(_loosest, self.column_names))
+        return source.batches_ahead(lambda name: _loosest(name) in wanted)
+
+    def on(self, table: Table) -> Evaluation:
+        inputs = read_inputs(table, self.leaves, self.needed, self.reasoner.encode, self.rules)
+        targets = [*self.targets.values(), *self.facts]
+        values = np.empty((len(targets), len(table)), np.int8)
         for start in range(0, len(table), _CHUNK_ROWS):
-            if progress:
-                progress("evaluating", start, len(table))
             rows = slice(start, min(start + _CHUNK_ROWS, len(table)))
-            values[:, rows] = _Chunk(inputs, rows, reasoner).decide([*targets, *facts])
-    failed = values[len(targets) :] == 0
-    broken = {f"integer {variable}": rows for variable, rows in inputs.fractional.items()}
-    for assumption, rows in zip(rules.assumptions, failed, strict=False):
-        written = assumption.source.written.code if assumption.source else assumption.form.to_text("rules")
-        broken[f"assume {' '.join(written.split())}"] = rows
-    alone = failed[: len(rules.assumptions)].any(axis=0)
-    broken["the assumptions together"] = failed.any(axis=0) & ~alone
-    values[:, np.any(list(broken.values()), axis=0)] = -1
-    found: dict[str, Indices] = {text: np.flatnonzero(rows) for text, rows in broken.items() if rows.any()}
-    return Evaluation(table, dict(zip(forms, values, strict=False)), found, inputs.uncomputed)
+            values[:, rows] = _Chunk(inputs, rows, self.reasoner).decide(targets)
+        broken = {f"integer {variable}": rows for variable, rows in inputs.fractional.items()}
+        broken |= self._broken_assumptions(values[len(self.targets) :] == 0)
+        found: dict[str, Indices] = {text: np.flatnonzero(rows) for text, rows in broken.items() if rows.any()}
+        for rows_broken in found.values():
+            values[:, rows_broken] = -1
+        return Evaluation(table, dict(zip(self.targets, values, strict=False)), found, inputs.uncomputed)
+
+    def _broken_assumptions(self, fails: Flags) -> dict[str, Flags]:
+        """`fails` has a row for each assumption, and then one for each group of them that bear on each other."""
+        broken = {}
+        for assumption, rows in zip(self.rules.assumptions, fails, strict=False):
+            written = assumption.source.written.code if assumption.source else assumption.form.to_text("rules")
+            broken[f"assume {' '.join(written.split())}"] = rows
+        alone = fails[: len(self.rules.assumptions)].any(axis=0)
+        broken["the assumptions together"] = fails.any(axis=0) & ~alone
+        return broken
+
+
+def _loosest(name: str) -> str:
+    return fold_name(name).replace(" ", "")
 
 
 class _Target:
