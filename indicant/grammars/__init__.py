@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,7 +20,16 @@ def load(name: str, builder: object) -> Lark:
     from indicant.grammars.lexer import OffsetLexer
 
     text = (_FOLDER / f"{name}.lark").read_text(encoding="utf-8")
-    return Lark(text, parser="lalr", lexer=OffsetLexer, transformer=builder, import_paths=[str(_FOLDER)])
+    options = {"lexer": OffsetLexer, "transformer": builder, "import_paths": [str(_FOLDER)], "cache": _cache_file(name)}
+    return Lark(text, parser="lalr", **options)
+
+
+def _cache_file(name: str) -> str | bool:
+    """Lark keeps the parse table beside Python's own bytecode, which only the package's owner can write."""
+    folder = _FOLDER / "__pycache__"
+    with suppress(OSError):
+        folder.mkdir(exist_ok=True)
+    return str(folder / f"{name}.{sys.implementation.cache_tag}.lark") if folder.is_dir() else False
 
 
 def syntax_error() -> type[Exception]:
