@@ -14,7 +14,7 @@ from indicant.commands.facts import MEMORY_OPTIONS, open_memory, read_questions
 from indicant.commands.options import with_options
 from indicant.errors import InputError
 from indicant.names import counted
-from indicant.storage.files import STANDARD_STREAM, display_name
+from indicant.storage.files import STANDARD_STREAM, EncodedPath, display_name
 
 if TYPE_CHECKING:
     from indicant.hdc import Reply
@@ -42,7 +42,7 @@ def command(
         raise click.UsageError("give either a question or --batch FILE")
     if facts == batch == STANDARD_STREAM:
         raise click.UsageError("the facts and the questions cannot both be standard input")
-    questions = read_questions(batch) if batch else {0: " ".join(words)}
+    questions = read_questions(EncodedPath(batch, options["encoding"])) if batch else {0: " ".join(words)}
     with progress(facts) as report:
         memory, notes = open_memory(facts, report, **options)
     for note in notes:

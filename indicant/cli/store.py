@@ -20,7 +20,7 @@ from indicant.names import counted
 def command(facts: str, output: str, as_json: bool, **options: Any) -> None:
     """Turn facts into a memory of hypervectors, and save it.
 
-    FACTS is TSV, CSV, |-separated text, xlsx or N-Triples, gzipped or not; or a saved memory.
+    FACTS is TSV, CSV, |-separated text, xlsx, Parquet, JSON Lines or N-Triples, gzipped or not; or a saved memory.
     """
     claim_for_memory(output)
     with progress(facts) as report:

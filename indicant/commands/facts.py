@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from indicant.commands.options import ENCODING_OPTION
 from indicant.errors import InputError, Place
 from indicant.runtime.progress import Progress
 from indicant.storage.archive import is_archive
-from indicant.storage.files import display_name, read_bytes, read_text
+from indicant.storage.files import EncodedPath, display_name, read_bytes, read_text
 from indicant.storage.inputs import note_input
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 MEMORY_OPTIONS = [
     click.option("--examples", multiple=True, type=click.Path(), help="Learn wordings from questions with answers."),
     click.option("--header/--no-header", default=None, help="Whether the facts have one; by default, by its words."),
+    ENCODING_OPTION,
     click.option("--dim", type=int, help="The number of dimensions.  [default: 1024]"),
     click.option("--modulus", type=int, help="Even, from 2 to 256.  [default: 4]"),
     click.option("--seed", type=int, help="The seed of the names' vectors.  [default: 0]"),
@@ -28,15 +30,20 @@ MEMORY_OPTIONS = [
 
 
 def open_memory(
-    path: str, progress: Progress | None, examples: Sequence[str], header: bool | None, **space: int | None
+    path: str,
+    progress: Progress | None,
+    examples: Sequence[str],
+    header: bool | None,
+    encoding: str | None,
+    **space: int | None,
 ) -> tuple[FactMemory, list[str]]:
     """Read facts or a saved memory. The notes say what was learned from each file of examples."""
     from indicant.hdc import FactMemory, Space
 
     changes = {name: value for name, value in space.items() if value is not None}
-    memory = FactMemory.read(path, Space(**changes), header, progress)
+    memory = FactMemory.read(EncodedPath(path, encoding), Space(**changes), header, progress)
     memory = memory.in_space(replace(memory.space, **changes), progress)
-    return memory, [f"{file}: {memory.learn(file, progress)}" for file in examples]
+    return memory, [f"{file}: {memory.learn(EncodedPath(file, encoding), progress)}" for file in examples]
 
 
 def claim_for_memory(output: str) -> None:
@@ -46,7 +53,7 @@ def claim_for_memory(output: str) -> None:
     note_input(output, "fact memory")
 
 
-def read_questions(path: str) -> dict[int, str]:
+def read_questions(path: EncodedPath) -> dict[int, str]:
     """A file's questions, by their lines. Comments, and what follows a tab, are left out."""
     texts = (line.strip().partition("\t")[0] for line in read_text(path).split("\n"))
     questions = {line: text for line, text in enumerate(texts, 1) if text and not text.startswith("#")}

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from indicant.commands.options import SHEET_OPTION
+from indicant.commands.options import DECIMAL_OPTION, ENCODING_OPTION, IGNORE_OPTION, SHEET_OPTION
 from indicant.names import NUMBER, typed_number
+from indicant.tables import TableFile
 
 if TYPE_CHECKING:
     from indicant.lattice import Context
@@ -35,15 +36,27 @@ CONTEXT_OPTIONS = [
     ),
     click.option("--name-column", metavar="COLUMN", help="The column that names the objects."),
     click.option("--no-names", is_flag=True, help="No column names the objects."),
+    IGNORE_OPTION,
     SHEET_OPTION,
+    ENCODING_OPTION,
+    DECIMAL_OPTION,
 ]
 SUPPORT_OPTION = click.option(
     "--min-support", metavar="10%|N", callback=_share_or_count, help="Keep the concepts with so many objects."
 )
 
 
-def read_context(file: str, scales: Sequence[str], name_column: str | None, no_names: bool, **options: Any) -> Context:
+def read_context(
+    file: str,
+    scales: Sequence[str],
+    name_column: str | None,
+    no_names: bool,
+    encoding: str | None,
+    decimal: str | None,
+    **options: Any,
+) -> Context:
     from indicant.lattice import Context
     from indicant.lattice.scaling import parse_scale
 
-    return Context.read(file, scales=dict(map(parse_scale, scales)), name_column=name_column or not no_names, **options)
+    path = TableFile(file, encoding, decimal)
+    return Context.read(path, scales=dict(map(parse_scale, scales)), name_column=name_column or not no_names, **options)

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from indicant.commands.options import SHEET_OPTION
+from indicant.commands.options import DECIMAL_OPTION, ENCODING_OPTION, IGNORE_OPTION, SHEET_OPTION
 from indicant.dialects import formats
 from indicant.errors import InputError, Place
 from indicant.forms import RuleSet
 from indicant.runtime.progress import Progress
 from indicant.storage.inputs import refuse_to_replace
+from indicant.tables import TableFile
 
 if TYPE_CHECKING:
     from indicant.learners.tables import Learned
@@ -21,9 +22,13 @@ if TYPE_CHECKING:
 TASK_OPTIONS = [
     click.argument("table", type=click.Path(allow_dash=True)),
     click.option("--target", required=True, metavar="COLUMN", help="The column to predict."),
-    click.option("--ignore", multiple=True, metavar="COLUMN", help="A column to leave out."),
-    click.option("--keep", multiple=True, metavar="COLUMN", help="A feature, though it seems to name the rows."),
+    IGNORE_OPTION,
+    click.option(
+        "--keep", multiple=True, metavar="COLUMNS", help="Features, though they seem to be names or free text."
+    ),
     SHEET_OPTION,
+    ENCODING_OPTION,
+    DECIMAL_OPTION,
     click.option("--backend", metavar="NAME[:rate=0.1]", help="The update rule; `indicant backends` lists them."),
     click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True),
 ]
@@ -59,6 +64,8 @@ def run_learn(
     ignore: Sequence[str],
     keep: Sequence[str],
     sheet: str | None,
+    encoding: str | None,
+    decimal: str | None,
     outputs: Sequence[str],
     plot: str | None,
     progress: Progress | None = None,
@@ -75,9 +82,9 @@ def run_learn(
     if plot:
         figure_format(plot)
     for output in outputs:
-        if not is_neo and os.path.splitext(output)[1].lower() in (".csv", ".tsv", ".xlsx"):
+        if not is_neo and os.path.splitext(output)[1].lower() in (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl"):
             raise InputError("a model is no table; save it as, say, rules.model, or its rules as .rules", Place(output))
-    task = Task.of(os.path.expanduser(table), target, ignore, sheet, keep)
+    task = Task.of(TableFile(os.path.expanduser(table), encoding, decimal), target, ignore, sheet, keep)
     if is_neo:
         rules, accuracy = learn_by_neo(task, settings["backend"], settings["seed"], progress)
         for output in outputs:

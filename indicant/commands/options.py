@@ -18,6 +18,7 @@ TABLE_OUTPUT_OPTION = click.option(
 )
 ENCODING_OPTION = click.option("--encoding", metavar="NAME", help="Of a file that is neither Unicode nor Windows-1252.")
 DECIMAL_OPTION = click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark of the table.")
+IGNORE_OPTION = click.option("--ignore", multiple=True, metavar="COLUMNS", help="Columns to leave out, between commas.")
 
 
 def with_options(options: Options) -> Callable[[Any], Any]:

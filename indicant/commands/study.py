@@ -12,6 +12,7 @@ from indicant.errors import InputError, Place
 from indicant.forms import RuleSet
 from indicant.proof.equivalence import Meaning
 from indicant.storage.inputs import refuse_to_replace
+from indicant.tables import TableFile
 
 if TYPE_CHECKING:
     from indicant.study import Study
@@ -26,7 +27,9 @@ OPTIONS = [
 ]
 
 
-def run_study(table: str, target: str, folder: str, core: str | None, **options: Any) -> tuple[Study, list[str]]:
+def run_study(
+    table: str, target: str, folder: str, core: str | None, encoding: str | None, decimal: str | None, **options: Any
+) -> tuple[Study, list[str]]:
     """The study, and the files that it was saved in. The report comes first, and the memory next."""
     from indicant.study.pipeline import FILES, study
 
@@ -36,6 +39,7 @@ def run_study(table: str, target: str, folder: str, core: str | None, **options:
     if taken and os.path.join(folder, "study.memory") not in taken:
         raise InputError("this is here already, and not from an earlier study; choose another folder", Place(taken[0]))
     rules = RuleSet.read(core) if core else RuleSet()
-    found = study(table, target, core={name: Meaning(rules)(form) for name, form in rules.items()}, **options)
+    concepts = {name: Meaning(rules)(form) for name, form in rules.items()}
+    found = study(TableFile(table, encoding, decimal), target, core=concepts, **options)
     found.save(folder)
     return found, paths

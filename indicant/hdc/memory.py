@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeVar
+from unicodedata import normalize
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from indicant.hdc import saving
 from indicant.hdc.facts.blank_nodes import is_blank, renamed_apart
 from indicant.hdc.facts.bundles import Bundles
 from indicant.hdc.facts.likeness import Likeness
-from indicant.hdc.facts.triples import Triple, named_columns, parse_triples
+from indicant.hdc.facts.triples import Triple, named_columns, read_triples, table_triples
 from indicant.hdc.forgetting import dismiss_unrecalled, forget_unused
 from indicant.hdc.packing import pack, unpack
 from indicant.hdc.questions.english import NotUnderstood, read_english
@@ -26,12 +27,14 @@ from indicant.hdc.questions.phrasing import Phrasing, Question, TrainingReport, 
 from indicant.hdc.questions.queries import Hop, OpenRoute, Query, Recall, Topic
 from indicant.hdc.questions.replies import Reply, reply_to
 from indicant.hdc.space import Space
-from indicant.names import loosely
+from indicant.names import Lexicon, loosely
 from indicant.parallel import shares, spread
 from indicant.runtime.progress import Progress
 from indicant.storage import archive
-from indicant.storage.files import StrPath, display_name, read_bytes, read_text, unzipped, write_whole
+from indicant.storage.files import StrPath, display_name, read_bytes, read_text, write_whole
 from indicant.storage.inputs import note_input
+from indicant.storage.streams import Content
+from indicant.tables.reading import read_table
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -56,6 +59,19 @@ def _checked(fact: Iterable[object]) -> Triple:
     return names
 
 
+def _spelling(lexicon: Lexicon, name: str) -> str:
+    """Names that differ only in Unicode composition are one. An older memory may hold it decomposed."""
+    if name.isascii() or name in lexicon.numbers:
+        return name
+    decomposed = normalize("NFD", name)
+    return decomposed if decomposed in lexicon.numbers else normalize("NFC", name)
+
+
+def _added(lexicon: Lexicon, name: str) -> int:
+    number = lexicon.numbers.get(name)
+    return lexicon.add(_spelling(lexicon, name)) if number is None else number
+
+
 class FactMemory:
     """Facts, held as bundles of hypervectors and in no other way.
 
@@ -74,14 +90,16 @@ class FactMemory:
     def from_triples(
         cls, triples: Iterable[Iterable[object]], space: Space | None = None, progress: Progress | None = None
     ) -> FactMemory:
-        """From (subject, relation, object) rows, dicts or a DataFrame. Repeats count once."""
+        """From (subject, relation, object) rows, dicts, or a table of pandas, polars or Arrow. Repeats count once."""
         rows: Any = triples
         if hasattr(rows, "itertuples"):
             rows = rows.iloc[:, named_columns(list(map(str, rows.columns))) or slice(None)].itertuples(index=False)
+        elif hasattr(rows, "schema"):
+            rows = table_triples(read_table(rows))
         return cls(space)._filled(rows, progress)
 
     def _filled(self, rows: Iterable[Iterable[object]], progress: Progress | None) -> FactMemory:
-        entity, relation = self._bundles.entities.add, self._bundles.relations.add
+        entity, relation = partial(_added, self._bundles.entities), partial(_added, self._bundles.relations)
         numbers = np.fromiter((n for s, r, o in map(_checked, rows) for n in (entity(s), relation(r), entity(o))), int)
         self._bundles.fill(np.unique(numbers.reshape(-1, 3), axis=0), progress)
         return self
@@ -91,14 +109,15 @@ class FactMemory:
         cls, path: StrPath, space: Space | None = None, header: bool | None = None, progress: Progress | None = None
     ) -> FactMemory:
         """From a file of facts, or a saved memory. `space` and `header` are for facts; a memory keeps its space."""
-        file = display_name(path)
-        if archive.is_archive(data := unzipped(read_bytes(path), file)):
+        content = Content(path)
+        file = content.file
+        if archive.is_archive(data := content.whole()):
             memory = cls.from_bytes(data, file)
             if not memory.entities:
                 raise InputError("there are no facts in this memory", Place(file))
             note_input(path, "fact memory")
             return memory
-        return cls.from_triples(parse_triples(data, file, header), space, progress)
+        return cls.from_triples(read_triples(content, header, getattr(path, "encoding", None)), space, progress)
 
     @classmethod
     def load(cls, path: StrPath) -> FactMemory:
@@ -141,10 +160,14 @@ class FactMemory:
         return f"<FactMemory of {len(self):,} facts in {self.space}>"
 
     def _numbers(self, fact: Iterable[object]) -> tuple[int, int, int] | None:
-        (subject, relation, thing), entities = _checked(fact), self._bundles.entities.numbers
-        if subject in entities and thing in entities and relation in self._bundles.relations.numbers:
-            return entities[subject], self._bundles.relations.numbers[relation], entities[thing]
-        return None
+        lexicons = self._bundles.entities, self._bundles.relations, self._bundles.entities
+        subject, relation, thing = (
+            lexicon.numbers.get(_spelling(lexicon, name))
+            for lexicon, name in zip(lexicons, _checked(fact), strict=True)
+        )
+        if subject is None or relation is None or thing is None:
+            return None
+        return subject, relation, thing
 
     def __contains__(self, fact: Iterable[object]) -> bool:
         if (numbers := self._numbers(fact)) is None:
@@ -153,9 +176,13 @@ class FactMemory:
         return thing in self._bundles.recall(2 * relation, [subject])[subject]
 
     def add(self, subject: str, relation: str, thing: str) -> bool:
-        """Add a fact, with its names exactly as given. Returns False if it was known."""
+        """Add a fact, with its names in the letter case given. Returns False if it was known."""
         (subject, relation, thing), bundles = _checked((subject, relation, thing)), self._bundles
-        numbers = bundles.entities.add(subject), bundles.relations.add(relation), bundles.entities.add(thing)
+        numbers = (
+            _added(bundles.entities, subject),
+            _added(bundles.relations, relation),
+            _added(bundles.entities, thing),
+        )
         return bundles.change(*numbers, present=True)
 
     def remove(self, subject: str, relation: str, thing: str) -> bool:
@@ -238,7 +265,7 @@ class FactMemory:
     def relate_by_likeness(self, relation: str, names: Sequence[str], directions: Any) -> None:
         """Let a relation lead from each of these names to the five whose unit vectors are nearest to its own."""
         bundles = self._bundles
-        entities = np.array(list(map(bundles.entities.add, names)), np.int64)
+        entities = np.array([_added(bundles.entities, name) for name in names], np.int64)
         bundles.likeness = Likeness(bundles.relations.add(relation), entities, np.asarray(directions, np.float32))
         bundles.make_room()
 

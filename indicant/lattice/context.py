@@ -17,7 +17,7 @@ from indicant.runtime.progress import Progress
 
 
 class Context(Relation):
-    """From an array, a DataFrame, a mapping of columns or a file.
+    """From an array, a table of pandas, polars or Arrow, a mapping of columns or a file.
 
     Crosses and grades from 0 to 1 are taken as they stand; any other table is scaled, and `readings` says how.
     Graded data is one-sided unless `logic` is "godel" or "lukasiewicz". `steps` rounds the grades to a chain.

@@ -23,6 +23,7 @@ from indicant.storage.files import StrPath, display_name, read_text, write_whole
 from indicant.storage.inputs import note_input
 from indicant.tables.cells import as_text
 from indicant.tables.reading import read_table
+from indicant.tables.selection import ColumnNames, possible_headers
 
 Names = str | Iterable[str] | Mapping[str, float]
 """One name, several, or each with its grade."""
@@ -58,6 +59,7 @@ class Relation:
         numbers: str = "quantiles",
         name_column: str | bool = True,
         sheet: str | None = None,
+        ignore: ColumnNames = (),
     ) -> None:
         if steps is not None and steps not in range(1, MAX_STEPS + 1):
             raise InputError(f"a chain has from 1 to {MAX_STEPS} steps, not {steps}")
@@ -73,7 +75,7 @@ class Relation:
             note_input(path, "context as .cxt")
         if isinstance(data, np.ndarray | list | tuple) and not (len(data) and isinstance(data[0], Mapping)):
             data = _matrix(data, attributes := None if attributes is None else list(attributes))
-            if scales or data.dtype.kind not in "biuf" or ((data < 0) | (data > 1)).any():
+            if scales or possible_headers(ignore) or data.dtype.kind not in "biuf" or ((data < 0) | (data > 1)).any():
                 import pandas as pd
 
                 data, attributes = pd.DataFrame(data, columns=attributes).infer_objects(), None
@@ -82,10 +84,14 @@ class Relation:
             has_names = objects is not None or (
                 index is not None and (index.dtype.kind not in "iu" or bool(index.name))
             )
-            wanted = [*(scales or ()), *([name_column] if isinstance(name_column, str) else [])]
+            wanted = [
+                *(scales or ()),
+                *possible_headers(ignore),
+                *([name_column] if isinstance(name_column, str) else []),
+            ]
             table = read_table(data, wanted, sheet)
             scaled = scale_table(
-                table, scales or {}, not has_names if name_column is True else name_column, numbers, steps
+                table, scales or {}, not has_names if name_column is True else name_column, numbers, steps, ignore
             )
             data, self.readings, self.notes = scaled.grades, scaled.readings, scaled.notes
             objects = next(names for names in (objects, scaled.objects, index, scaled.rows) if names is not None)
@@ -117,7 +123,7 @@ class Relation:
 
     @classmethod
     def read(cls, path: StrPath, **options: Any) -> Self:
-        """A .cxt file, or a table as CSV, TSV or xlsx."""
+        """A .cxt file, or a table as CSV, TSV, xlsx, Parquet or JSON Lines."""
         return cls(path, **options)
 
     def write(self, path: StrPath) -> None:

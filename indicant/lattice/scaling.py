@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from datetime import date
 from itertools import pairwise
 from numbers import Real
 from typing import Any, NamedTuple
@@ -13,11 +12,12 @@ from numpy.typing import NDArray
 
 from indicant.errors import InputError, Place
 from indicant.lattice.grades import MAX_CELLS, MAX_COLUMNS, Grades, rounded
-from indicant.names import counted
+from indicant.names import counted, fold_text
 from indicant.tables.cells import fold_name
 from indicant.tables.columns import Column, Indices
-from indicant.tables.features import Numbers, categories, interpret, refuse_totals
 from indicant.tables.identifiers import find_identifiers
+from indicant.tables.schema import Kind, Numbers, categories, interpret, kind_of, refuse_totals
+from indicant.tables.selection import ColumnNames, select_columns
 from indicant.tables.table import Table
 
 Membership = float | Sequence[float] | Callable[[Grades], Any]
@@ -64,13 +64,20 @@ def parse_scale(text: str) -> tuple[str, Scale]:
 
 
 def scale_table(
-    table: Table, scales: Mapping[str, Scale], name_column: str | bool, numbers: str, steps: int | None
+    table: Table,
+    scales: Mapping[str, Scale],
+    name_column: str | bool,
+    numbers: str,
+    steps: int | None,
+    ignore: ColumnNames = (),
 ) -> ScaledTable:
     """Unless `name_column` is False, columns that only number or name the rows give no attributes."""
     if numbers not in ("quantiles", "cmeans"):
         raise InputError(f"numbers are scaled by quantiles or cmeans, not by '{numbers}'")
     given = {id(table.column(name)): scale for name, scale in scales.items()}
-    names, left_out, doubtful = _naming(table, name_column, given)
+    ignored = {id(column): "ignored" for column in select_columns(table, ignore)}
+    names, left_out, doubtful = _naming(table, name_column, given, ignored)
+    left_out = ignored | left_out
     columns = [column for column in table.columns if id(column) not in left_out]
     direct = {id(column): _as_it_stands(column) for column in columns if id(column) not in given}
     is_context = 4 * sum(map(bool, direct.values())) >= 3 * len(direct)  # a column of remarks does not change that
@@ -110,7 +117,7 @@ class _Naming(NamedTuple):
     doubtful: list[Column]
 
 
-def _naming(table: Table, name_column: str | bool, scaled: Collection[int]) -> _Naming:
+def _naming(table: Table, name_column: str | bool, scaled: Collection[int], ignored: Collection[int]) -> _Naming:
     """A column that was given a scale is taken at its word."""
     if name_column is False:
         return _Naming(None, {}, [])
@@ -118,7 +125,7 @@ def _naming(table: Table, name_column: str | bool, scaled: Collection[int]) -> _
     if names is None:
         refuse_totals(table)
     left_out = {} if names is None else {id(names): NAMES_OBJECTS}
-    identifiers, doubtful = find_identifiers(table.columns)
+    identifiers, doubtful = find_identifiers([column for column in table.columns if id(column) not in ignored])
     for column, is_by_header in identifiers:
         if id(column) in scaled or column is names:
             continue
@@ -157,6 +164,8 @@ def _direct(column: Column, kind: str) -> Scaled:
 def _scaled(column: Column, scale: Scale | None, numbers: str, steps: int) -> Scaled:
     if scale is None:
         held = interpret(column)
+        if not isinstance(held, Numbers) and kind_of(column) is Kind.TEXT:
+            return Scaled([], np.empty((len(column), 0), bool), "left out, as it is free text")
         is_measured = isinstance(held, Numbers) and len(np.unique(held.values[np.isfinite(held.values)])) > len(_LABELS)
         scale = numbers if is_measured else "nominal"
     if isinstance(scale, str) and scale not in KINDS:
@@ -183,13 +192,13 @@ def _categorical(column: Column, order: Sequence[str] | None) -> Scaled:
     if order is None:
         reading = f"nominal, {len(labels):,} {'value' if len(labels) == 1 else 'values'}{missing}"
         return Scaled([f"{column.name}={label}" for label in labels], codes[:, None] == np.arange(len(labels)), reading)
-    ranks = {str(label).casefold(): rank for rank, label in enumerate(order)}
+    ranks = {fold_text(str(label)): rank for rank, label in enumerate(order)}
     for code, label in enumerate(labels):
-        if label.casefold() not in ranks:
+        if fold_text(label) not in ranks:
             raise column.fault(
                 int(np.argmax(codes == code)), f"'{label}' is not on the scale {' < '.join(map(str, order))}"
             )
-    reached = np.array([*(ranks[label.casefold()] for label in labels), -1])[codes]
+    reached = np.array([*(ranks[fold_text(label)] for label in labels), -1])[codes]
     attributes = [f"{column.name}>={label}" for label in order]
     return Scaled(
         attributes, reached[:, None] >= np.arange(len(order)), f"ordinal, {' < '.join(map(str, order))}{missing}"
@@ -238,8 +247,8 @@ def _fuzzy(name: str, held: Numbers, scale: str | Mapping[str, Membership], step
     def shown(term: Any) -> str:
         if not isinstance(term, Real):
             return ""
-        peak = float(term)
-        return f" at {date.fromordinal(round(peak)) if held.are_days else format(float(f'{peak:.4g}'), '.12g')}"
+        peak = float(f"{float(term):.4g}") if held.kind is Kind.NUMBER else float(term)
+        return f" at {held.text(peak)}"
 
     reading = ", ".join(label + shown(term) for label, term in terms.items()) + (
         f", in steps of {1 / steps:.2g}" if steps > 1 else ", crisp"

@@ -12,14 +12,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from indicant.backends.protocol import Array
 from indicant.errors import InputError
-from indicant.learners.features import Features, as_table
+from indicant.learners.features import Features, as_table, is_polars_or_arrow
 from indicant.tables.table import Table
 
 MAX_CLASSES = 200
 
 
 class TableEstimator(BaseEstimator):  # type: ignore[misc]
-    """Takes arrays, DataFrames and read tables. Named columns are found by name, in any order."""
+    """Takes arrays, and tables of pandas, polars or Arrow. Named columns are found by name, in any order."""
 
     features_: Features
 
@@ -29,8 +29,11 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
         return tags
 
     def _table(self, X: Any, reset: bool) -> Table:
+        is_by_name = reset or hasattr(self, "feature_names_in_")
+        if is_by_name and is_polars_or_arrow(X):
+            X = as_table(X)
         names = [c.name for c in X.columns] if isinstance(X, Table) else list(getattr(X, "columns", [0]))
-        if all(isinstance(name, str) for name in names) and (reset or hasattr(self, "feature_names_in_")):
+        if all(isinstance(name, str) for name in names) and is_by_name:
             table = as_table(X)
             if reset:
                 if not table.columns or not len(table):
@@ -59,6 +62,8 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
 def checked_labels(y: Any, rows: int) -> Array:
     if y is None:
         raise InputError("this estimator requires y to be passed, but the target y is None")
+    if is_polars_or_arrow(y):
+        y = np.asarray(y)
     is_nullable = not isinstance(getattr(y, "dtype", np.dtype(int)), np.dtype)  # these would turn into floats
     labels = column_or_1d(np.asarray(y.astype(object)) if is_nullable else y, warn=True)
     if len(labels) != rows:

@@ -6,6 +6,7 @@ import warnings
 import zlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from enum import StrEnum, auto
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -13,10 +14,10 @@ import numpy as np
 
 from indicant.backends.protocol import Array
 from indicant.errors import InputError, Place
+from indicant.names import fold_text
 from indicant.tables.columns import Column
-from indicant.tables.features import Numbers, categories, category_key, interpret
 from indicant.tables.reading import read_table
-from indicant.tables.spellings import MISSING
+from indicant.tables.schema import Kind, categories, category_key, has_cased_codes, kind_of
 from indicant.tables.table import Table
 
 MAX_CATEGORIES = 250
@@ -26,27 +27,56 @@ UNSEEN, OTHER = -1.0, -2.0
 FEW_ROWS = 5
 """What training shows in fewer rows than this teaches next to nothing."""
 _FAMILIAR_SHARE = 0.95
-_TRUTH_WORDS = {"true", "false", "yes", "no"}
+_FEW_TIMES = 24
+"""So many times of day, such as the starts of shifts, can be named one by one."""
 _LARGEST = 1e150
+
+
+class Matching(StrEnum):
+    """Which cells count as a label."""
+
+    FOLDED = auto()
+    """Those in any letter case and Unicode composition, as when rules are evaluated."""
+    EXACT = auto()
+    """As under a line `exact COLUMN`."""
+    WORDS_FOLDED = auto()
+    """As models before version 3 were fitted: the exact label, or else one with the same `category_key`."""
+
+    @classmethod
+    def of(cls, labels: Sequence[str]) -> Matching:
+        return cls.EXACT if len(set(map(fold_text, labels))) < len(labels) else cls.FOLDED
+
+    @classmethod
+    def of_old_model(cls, labels: Sequence[str]) -> Matching:
+        has_code = any(category_key(label) != category_key(label.swapcase()) for label in labels)
+        return cls.WORDS_FOLDED if has_code or cls.of(labels) is cls.EXACT else cls.FOLDED
+
+    def key(self, label: str) -> str:
+        """A category 1 is found as 1.0 too, as it is written once its column has a gap."""
+        if self is Matching.EXACT:
+            return label
+        return category_key(fold_text(label) if self is Matching.FOLDED else label)
 
 
 class Feature(NamedTuple):
     name: str
     kind: str
-    """number, date, truth or category; or empty, until a value has been seen."""
+    """number, date, truth or category; time, which is left out; or empty, until a value has been seen."""
     labels: tuple[str, ...] = ()
     fingerprints: tuple[int, ...] = ()
     """Of the common categories that have no label, so that a new one can be told from them."""
     is_open: bool = False
     """Whether rare categories were so frequent in training, as among addresses, that a new one is nothing new."""
+    matching: Matching = Matching.FOLDED
 
     def numbers(self, labels: Sequence[str]) -> list[float]:
         """Each label's place among its own, or OTHER, or UNSEEN."""
         exact = {label: number for number, label in enumerate(self.labels)}
-        loose = {category_key(label): number for number, label in reversed(list(enumerate(self.labels)))}
+        key = self.matching.key
+        loose = {key(label): number for number, label in reversed(list(enumerate(self.labels)))}
 
         def number(label: str) -> float:
-            if (known := exact.get(label, loose.get(category_key(label)))) is not None:
+            if (known := exact.get(label, loose.get(key(label)))) is not None:
                 return known
             return OTHER if self.is_open or _fingerprint(label) in self.fingerprints else UNSEEN
 
@@ -55,16 +85,18 @@ class Feature(NamedTuple):
     def narrowed(self, named: Collection[str], column: Array) -> Feature:
         """With labels only for the categories that rules name. `column` holds the training rows' numbers."""
         # Other spellings of those stay too, or they would be taken for them.
-        keys = set(map(category_key, named))
-        labels = tuple(label for label in self.labels if category_key(label) in keys)
+        keys = set(map(Matching.FOLDED.key, named))
+        labels = tuple(label for label in self.labels if Matching.FOLDED.key(label) in keys)
         counts = dict(
             zip(self.labels, np.bincount(column[column >= 0].astype(int), None, len(self.labels)), strict=True)
         )
         common = [label for label in self.labels if label not in labels and counts[label] >= FEW_ROWS]
         familiar_rows = sum(counts[label] for label in (*labels, *common))
         if not named or familiar_rows < _FAMILIAR_SHARE * (~np.isnan(column)).sum():
-            return Feature(self.name, self.kind, labels, is_open=True)
-        return Feature(self.name, self.kind, labels, tuple(sorted(map(_fingerprint, common))))
+            return Feature(self.name, self.kind, labels, is_open=True, matching=Matching.of(labels))
+        return Feature(
+            self.name, self.kind, labels, tuple(sorted(map(_fingerprint, common))), matching=Matching.of(labels)
+        )
 
 
 def _fingerprint(label: str) -> int:
@@ -80,26 +112,57 @@ def _feature(column: Column, known: Feature | None) -> Feature:
     if known and known.kind != "category":
         return known
     if not known:
-        words = {text.strip().lower() for text in column.texts[:12]} - MISSING
-        if column.declared == "truth" or (
-            not column.declared and words and words <= _TRUTH_WORDS and len(column.texts) < 12
+        kind = kind_of(column)
+        if (
+            kind in (Kind.TRUTH, Kind.DATE)
+            or (kind is Kind.NUMBER and _is_measured(column))
+            or has_many_times(column, kind)
         ):
-            return Feature(name, "truth")
-        if isinstance(held := interpret(column), Numbers):
-            present = held.values[~np.isnan(held.values)]
-            is_tick = 1 < len(present) < len(held.values) and (present == 1).all()  # ones and blanks
-            if len(present) and not is_tick:
-                return Feature(name, "date" if held.are_days else "number")
-    # Spellings stay apart, as they do when the exported rules are evaluated.
-    labels, codes = categories(column, str)
-    old, counts = known.labels if known else (), np.bincount(codes[codes >= 0], minlength=len(labels))
-    fresh = sorted((-count, label) for count, label in zip(counts, labels, strict=True) if count and label not in old)
-    labels = [*old, *(label for _, label in fresh)][:MAX_CATEGORIES]
-    return Feature(known.name if known else name, "category" if labels else "empty", tuple(labels))
+            return Feature(name, kind.value)
+    labels = _labels(column, known.labels if known else ())
+    return Feature(
+        known.name if known else name, "category" if labels else "empty", labels, matching=Matching.of(labels)
+    )
+
+
+def _is_measured(column: Column) -> bool:
+    """Whether a column of numbers has any, other than ones that serve as ticks among blanks."""
+    values = column.numbers()
+    present = values[~np.isnan(values)]
+    is_tick = 1 < len(present) < len(values) and (present == 1).all()
+    return len(present) > 0 and not is_tick
+
+
+def has_many_times(column: Column, kind: Kind) -> bool:
+    """Rules have no constants for times of day, so they cannot order them."""
+    return kind is Kind.TIME and len(categories(column).labels) > _FEW_TIMES
+
+
+def times_left_out(name: str) -> str:
+    return f"left out {name}, since rules cannot compare times of day; give the hour as a number"
+
+
+def _labels(column: Column, old: Sequence[str]) -> tuple[str, ...]:
+    """The old labels, and then the column's new ones, the commonest first."""
+    # Rules match a whole column either exactly or not, so `A` beside `a` keeps all its spellings apart.
+    is_exact = has_cased_codes([*old, *map(str.strip, column.texts)])
+    key = str if is_exact else fold_text
+    labels, codes = categories(column, key)
+    counts, known = np.bincount(codes[codes >= 0], minlength=len(labels)), set(map(key, old))
+    fresh = sorted(
+        (-count, label) for count, label in zip(counts, labels, strict=True) if count and key(label) not in known
+    )
+    return (*old, *(label for _, label in fresh))[:MAX_CATEGORIES]
+
+
+def is_polars_or_arrow(source: Any) -> bool:
+    return type(source).__module__.partition(".")[0] in ("polars", "pyarrow")
 
 
 def as_table(source: Any, names: Sequence[str] = ()) -> Table:
     """An array's columns are called x0, x1 and so on, unless they have names already."""
+    if is_polars_or_arrow(source):
+        return read_table(source)
     if (
         len(names) == len(headings := getattr(source, "columns", ()))
         and all(isinstance(h, Integral) for h in headings)
@@ -122,7 +185,13 @@ class Features:
         names = [column.name for column in table.columns]
         if not all(names) or len(set(names)) < len(names):
             raise InputError("each column needs a name of its own", Place(table.file))
-        return cls(tuple(_feature(column, None) for column in table.columns))
+        features = tuple(_feature(column, None) for column in table.columns)
+        notes = [times_left_out(feature.name) for feature in features if feature.kind == Kind.TIME]
+        if notes and len(notes) == len(features):
+            raise InputError(f"there is nothing to learn from: {notes[0]}", Place(table.file))
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
+        return cls(features)
 
     def to_json(self, needed: Collection[int]) -> list[Feature | None]:
         """The others keep only their places, by which an array's columns are found."""
@@ -131,9 +200,15 @@ class Features:
     @classmethod
     def from_json(cls, rows: Sequence[Any]) -> Features:
         def feature(
-            name: str, kind: str, labels: Sequence[str] = (), fingerprints: Sequence[int] = (), is_open: bool = False
+            name: str,
+            kind: str,
+            labels: Sequence[str] = (),
+            fingerprints: Sequence[int] = (),
+            is_open: bool = False,
+            matching: str = "",
         ) -> Feature:
-            return Feature(name, kind, tuple(labels), tuple(fingerprints), is_open)
+            how = Matching(matching) if matching else Matching.of_old_model(labels)
+            return Feature(name, kind, tuple(labels), tuple(fingerprints), is_open, how)
 
         return cls(tuple(feature(*row) if row else Feature("", "empty") for row in rows))
 
@@ -166,7 +241,7 @@ class Features:
                     example = f"'{labels[numbers.index(UNSEEN)]}'; it knows {', '.join(known[:5])}"
                     example += " and others" if feature.fingerprints or len(known) > 5 else ""
                     warnings.warn(f"most values of {name} are new to the model, such as {example}", stacklevel=2)
-            elif kind != "empty":
+            elif kind not in ("empty", "time"):
                 values[:, index] = {"number": column.numbers, "date": column.days, "truth": column.truths}[kind]()
                 if (huge := abs(values[:, index]) > _LARGEST).any():
                     raise column.fault(int(huge.argmax()), "this number is infinite or too large")
@@ -187,6 +262,7 @@ class Standardiser(NamedTuple):
         columns = [
             (i, c)
             for i, f in enumerate(features.features)
+            if f.kind != "time"
             for c in (range(len(f.labels)) if f.kind == "category" else [-1])
         ]
         owners, marks = np.array(columns, int).reshape(-1, 2).T

@@ -17,14 +17,15 @@ from indicant.forms.form import walk
 from indicant.forms.names import quote, quote_key
 from indicant.forms.soft import SoftForms
 from indicant.learners.distinction.atoms import Atom, Halfspace, Membership, NullTest, number_text
-from indicant.learners.features import Features, as_table
+from indicant.learners.features import Features, Matching, as_table
 from indicant.learners.unknowns import StandIns, Unknowns
 from indicant.storage import archive
 from indicant.storage.files import StrPath, display_name, read_bytes, write_whole
 from indicant.storage.inputs import note_input
 
-KIND, VERSION = "rule model", 2
-"""Version 1 has no null tests and no stand-ins, and lists every column with all its categories."""
+KIND, VERSION = "rule model", 3
+"""Version 2 does not say how cells match a feature's labels. Version 1 has no null tests and no stand-ins either, and
+lists every column with all its categories."""
 _ROWS_AT_ONCE = 50_000
 
 
@@ -131,6 +132,12 @@ class RuleList(Sequence[Rule]):
     def needed(self) -> list[int]:
         """The features that some rule reads."""
         return sorted({i for node in walk(*self._forms) if node.name for i in self._features_of(node)})
+
+    @property
+    def exact_columns(self) -> list[str]:
+        """Those in which the rules tell letter case apart."""
+        features = (self.features[index] for index in self.needed)
+        return [feature.name for feature in features if feature.matching is not Matching.FOLDED]
 
     @property
     def conditions(self) -> int:
@@ -267,6 +274,7 @@ class RuleList(Sequence[Rule]):
         comments = (" ".join(votes.split()) for votes in (base, *(row[1] for row in rows)))
         lines = [
             f"# always: {next(comments)}",
+            *(f"exact {quote(name)}" for name in self.exact_columns if not self.soft_atoms),
             *(f"{quote_key(key)} = {form.to_text('rules')}" for key, form in self.entries.items()),
         ]
         lines += [f"{prefix}{number} = {row[0]}  # {next(comments)}" for number, row in enumerate(rows, 1)]

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -15,14 +15,16 @@ from indicant.backends.protocol import Array
 from indicant.errors import InputError, Place
 from indicant.forms import RuleSet, atom, reentry
 from indicant.learners.distinction.atoms import between, number_text
+from indicant.learners.features import has_many_times, times_left_out
 from indicant.names import counted
 from indicant.parallel import spread
 from indicant.rewrite import simplify
 from indicant.runtime.progress import Progress
 from indicant.tables.columns import Column, Heading, TextColumn
-from indicant.tables.features import Numbers, categories, interpret, refuse_totals
 from indicant.tables.identifiers import Identifier, find_identifiers
 from indicant.tables.reading import read_table
+from indicant.tables.schema import Kind, Numbers, categories, interpret, kind_of, refuse_totals
+from indicant.tables.selection import ColumnNames, possible_headers, select_columns
 from indicant.tables.table import Table
 
 if TYPE_CHECKING:
@@ -43,27 +45,36 @@ class Task(NamedTuple):
 
     @classmethod
     def of(
-        cls, source: Any, target: str, ignore: Sequence[str] = (), sheet: str | None = None, keep: Sequence[str] = ()
+        cls, source: Any, target: str, ignore: ColumnNames = (), sheet: str | None = None, keep: ColumnNames = ()
     ) -> Task:
-        """Columns that only number or name the rows are left out, but for those in `keep`."""
-        table = read_table(source, [target, *ignore, *keep], sheet)
+        """Columns that only number or name the rows are left out, and so is free text, but for those in `keep`."""
+        table = read_table(source, [target, *possible_headers(ignore), *possible_headers(keep)], sheet)
         refuse_totals(table)
         goal = table.column(target)
-        unwanted = {id(goal), *(id(table.column(name)) for name in ignore)}
-        kept = {id(table.column(name)) for name in keep}
+        unwanted = {id(goal), *map(id, select_columns(table, ignore))}
+        kept = set(map(id, select_columns(table, keep)))
         columns = [column for column in table.columns if id(column) not in unwanted]
         # Judged on all the rows, since leaving some out would break a count.
         identifiers, doubtful = find_identifiers([column for column in columns if id(column) not in kept])
         unwanted |= {id(identifier.column) for identifier in identifiers}
+        unreadable = {
+            id(column): note
+            for column in columns
+            if id(column) not in unwanted and (note := _why_unreadable(column, is_kept=id(column) in kept))
+        }
+        unwanted |= unreadable.keys()
         features = replace(table, columns=[column for column in columns if id(column) not in unwanted])
 
         known = np.flatnonzero(categories(goal).codes >= 0)
         notes = [f"left out {len(table) - len(known):,} rows without a {target}"] if len(known) < len(table) else []
         notes += map(_left_out, identifiers)
+        notes += unreadable.values()
         notes += [
             f"kept {column.name} by its header, though its values could be row numbers; --ignore leaves it out"
             for column in doubtful
         ]
+        if unreadable and not features.columns:
+            raise InputError(f"there is nothing to learn from: {'; '.join(unreadable.values())}", Place(table.file))
         if identifiers and not features.columns:
             listed = ", ".join(identifier.column.name or "the unnamed column" for identifier in identifiers)
             cause = f"there is nothing to learn from but {listed}, which only names the rows; --keep overrules that"
@@ -71,13 +82,23 @@ class Task(NamedTuple):
         names = _row_names(table, identifiers[0].column if identifiers else None)
         return cls(features.taking(known), goal.taking(known), notes, [names[row] for row in known.tolist()])
 
+    @property
+    def outcomes(self) -> Numbers:
+        """Of a continuous target."""
+        held = interpret(self.target)
+        return held if isinstance(held, Numbers) else Numbers(self.target.numbers())
+
     def in_thirds(self) -> Task:
         """With a continuous target cut into classes."""
-        values = self.target.numbers()
-        levels = np.unique(values)
+        outcomes = self.outcomes
+        values, levels = outcomes.values, np.unique(outcomes.values)
         firsts = np.unique(np.searchsorted(levels, np.quantile(values, [1 / 3, 2 / 3])).clip(1))
-        cuts = [between(float(levels[i - 1]), float(levels[i])) for i in firsts]
-        ends = list(map(number_text, cuts))
+        if outcomes.kind is Kind.NUMBER:
+            cuts = [between(float(levels[i - 1]), float(levels[i])) for i in firsts]
+            ends = list(map(number_text, cuts))
+        else:
+            cuts = levels[firsts].tolist()
+            ends = list(map(outcomes.text, cuts))
         texts = [f"below {ends[0]}", *(f"{a} to {b}" for a, b in pairwise(ends)), f"{ends[-1]} or more"]
         target = TextColumn(Heading(self.target.name, self.target.fault), texts, np.searchsorted(cuts, values, "right"))
         return self._replace(
@@ -105,6 +126,16 @@ class Task(NamedTuple):
         return np.array(labels, object)[codes]
 
 
+def _why_unreadable(column: Column, is_kept: bool) -> str:
+    """A note on a column that no rule could say anything about; empty for any other."""
+    kind = kind_of(column)
+    if has_many_times(column, kind):
+        return times_left_out(column.name)
+    if kind is Kind.TEXT and not is_kept:
+        return f"left out {column.name}, which is free text; --keep reads it as categories"
+    return ""
+
+
 def _left_out(identifier: Identifier) -> str:
     name = identifier.column.name or "the unnamed column"
     if identifier.is_by_header and identifier.column.name:
@@ -117,6 +148,7 @@ def _row_names(table: Table, column: Column | None) -> list[str]:
     names = [f"row {number}" for number in table.rows.tolist()]
     if column is not None:
         labels, codes = categories(column, str)
+        labels = [normalize("NFC", label) for label in labels]  # as a fact memory holds them
         for row, code in enumerate(codes.tolist()):
             if code >= 0:
                 names[row] = f"row {labels[code]}" if labels[code].isdecimal() else labels[code]

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from indicant.session.commands import command
 from indicant.session.lines import Span
 from indicant.session.session import Session
+from indicant.storage.files import EncodedPath
 
 if TYPE_CHECKING:
     from indicant.hdc import FactMemory
@@ -33,6 +34,12 @@ def _without_flag(span: Span, pattern: str) -> tuple[str | None, Span]:
     if last := re.search(rf"\s({pattern})$", span.text):
         return last[1], span.cut(0, last.start())
     return None, span
+
+
+def _file(span: Span) -> EncodedPath:
+    """A file's name, which may have spaces, with any `--encoding NAME` before or after it."""
+    option, span = _without_flag(span, r"--encoding[=\s]\s*\S+")
+    return EncodedPath(span.path(), re.split(r"[=\s]+", option)[1] if option else None)
 
 
 def _memory(session: Session, span: Span) -> FactMemory:
@@ -64,7 +71,7 @@ def forget(session: Session, span: Span) -> str:
     return ""
 
 
-@command("facts", "FILE [--header | --no-header]")
+@command("facts", "FILE [--header | --no-header] [--encoding NAME]")
 def load_facts(session: Session, span: Span) -> str:
     """Add the facts of a file or a saved memory. Without a file, list those that the vectors hold."""
     from indicant.hdc import FactMemory
@@ -74,8 +81,11 @@ def load_facts(session: Session, span: Span) -> str:
         memory = _memory(session, span)
         lines = [f"[{s}] {relation} [{o}]" for s, relation, o in islice(memory.triples(), _SHOWN)]
         return "\n".join([*lines, f"{len(memory):,} in all"])
-    flag, span = _without_flag(span, "--header|--no-header")
-    memory = FactMemory.read(span.path(), state.bench.space, header=None if flag is None else flag == "--header")
+    header = None
+    if flag := re.search(r"(?:^|\s)--(no-)?header(?!\S)", span.text):
+        header = not flag[1]
+        span = span._replace(text=(span.text[: flag.start()] + span.text[flag.end() :]).strip())
+    memory = FactMemory.read(_file(span), state.bench.space, header)
     if state.facts is not None:
         memory = state.facts.merged(memory)
     elif state.workbench:  # a space that was chosen here stays
@@ -84,11 +94,11 @@ def load_facts(session: Session, span: Span) -> str:
     return f"{len(memory):,} facts about {len(memory.entities):,} names"
 
 
-@command("examples", "FILE")
+@command("examples", "FILE [--encoding NAME]")
 def learn_phrasing(session: Session, span: Span) -> str:
     """Learn wordings from a file of questions with their answers."""
     memory = _memory(session, span).copy()
-    report = memory.learn(span.path())
+    report = memory.learn(_file(span))
     session.state = replace(session.state, facts=memory)
     return str(report)
 

@@ -14,6 +14,7 @@ from indicant.names import resembling
 from indicant.session.commands import COMMANDS
 from indicant.session.lines import Span, is_open
 from indicant.session.state import State
+from indicant.storage.inputs import encoding_notes
 
 _UNDO_DEPTH = 200
 _MAX_NESTED_SCRIPTS = 10
@@ -39,6 +40,8 @@ class Session:
         code = re.sub(r"\s#\s.*", "", line) if _NAMES_WITH_HASHES.match(line) else blank_comments(line)
         span = Span(code, place._replace(column=1, text=line.partition("\n")[0])).cut(0)
         before, depth = self.state, len(self.earlier)
+        if not self._depth:
+            encoding_notes()  # drops those on files that were read before this line
         try:
             output = self._dispatch(span) if span.text else ""
         except BaseException:
@@ -46,7 +49,8 @@ class Session:
             raise
         if self.state is not before and len(self.earlier) >= depth and not self._depth:
             self.earlier.append(before)
-        return output
+        notes = [] if self._depth else encoding_notes()
+        return "\n".join(filter(None, [output, *notes]))
 
     def _dispatch(self, span: Span) -> str:
         typed = re.match(r":(\w*)", span.text)

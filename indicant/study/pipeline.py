@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +21,7 @@ from indicant.learners.tables import Learned, Task, held_out_rows, learn
 from indicant.runtime.progress import Progress
 from indicant.storage.files import StrPath, make_folder, write_whole
 from indicant.study.report import report
+from indicant.tables.selection import ColumnNames
 
 FILES = (
     "report.html",
@@ -133,8 +134,8 @@ def study(
     table: Any,
     target: str,
     *,
-    ignore: Sequence[str] = (),
-    keep: Sequence[str] = (),
+    ignore: ColumnNames = (),
+    keep: ColumnNames = (),
     sheet: str | None = None,
     core: Mapping[str, Any] | None = None,
     max_concepts: int = 12,
@@ -145,7 +146,7 @@ def study(
     """`backend` trains the concepts. For the rules, a continuous target is cut into thirds."""
     task = Task.of(table, target, ignore, sheet, keep)
     is_continuous, features = task.is_continuous, task.features
-    outcomes = task.target.numbers() if is_continuous else task.labels
+    outcomes = task.outcomes.values if is_continuous else task.labels
     task = task.in_thirds() if is_continuous else task
     kind, is_held = "numbers" if is_continuous else "classes", held_out_rows(task.labels, seed=seed)
     concepts = ConceptLearner(max_concepts, core=core, backend=backend or "adam", task=kind, random_state=seed)

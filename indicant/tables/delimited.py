@@ -21,20 +21,26 @@ def _reader(lines: Iterator[str], delimiter: str, strict: bool = False) -> Itera
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
-def find_delimiter(text: str) -> str:
-    """The delimiter under which most rows have one width. Unlike a sniffer, this is not misled by a title."""
+def find_delimiter(text: str, least_width: int = 2, candidates: str = "\t;,|") -> str:
+    """The delimiter under which most rows have one width. Unlike a sniffer, this is not misled by a title.
+
+    Args:
+        least_width: narrower rows only break a tie.
+        candidates: of those that do equally well, the first wins.
+    """
     if declared := re.match(r'"?sep=([^"\n ])"?\n', text):
         return declared[1]
 
     sample = _QUOTED_CELL.sub("cell", text[:1_000_000])  # its lines may be full of another delimiter
 
-    def agreement(delimiter: str) -> tuple[float, bool]:
+    def agreement(delimiter: str) -> tuple[float, int, bool]:
         rows = islice(_reader(io.StringIO(sample, newline=None), delimiter), _SAMPLE_ROWS)
         widths = Counter(len(row) for row in rows if len(row) > 1)
+        wide = [count for width, count in widths.items() if width >= least_width]
         # Rows may leave out their last cells, so a row of another width still counts for something.
-        return max(widths.values(), default=0) + widths.total() / 2, not widths and delimiter == ","
+        return max(wide, default=0) + sum(wide) / 2, widths.total() - sum(wide), not widths and delimiter == ","
 
-    return max("\t;,|", key=agreement)
+    return max(candidates, key=agreement)
 
 
 def is_fence(row: Sequence[str]) -> bool:

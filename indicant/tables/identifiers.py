@@ -16,7 +16,7 @@ import numpy as np
 from indicant.errors import InputError
 from indicant.tables.cells import fold_name
 from indicant.tables.columns import Column, Floats
-from indicant.tables.features import Categories, categories, interpret
+from indicant.tables.schema import Categories, Kind, categories, interpret, kind_of
 
 _NAME_HEADERS = frozenset(
     {"", "#", "unnamed: 0", "id", "index", "name", "object", "objects", "row", "rowname", "rownames", "row names"}
@@ -53,7 +53,7 @@ class Identifiers(NamedTuple):
 class _Evidence(Enum):
     """What a column's values show."""
 
-    FEATURE = auto()  # they repeat, or are fractions or dates
+    FEATURE = auto()  # they repeat, or are fractions, dates, times or free text
     DISTINCT = auto()  # they hardly repeat, as any fine measurement
     SEQUENCE = auto()  # whole numbers that rise or fill a range, as years do too
     COUNTER = auto()
@@ -120,9 +120,11 @@ def _evidence(column: Column, is_leading: bool) -> _Evidence:
     except InputError:  # numbers with some text among them, as serial numbers may be
         return _Evidence.DISTINCT
     if isinstance(held, Categories):
+        if not is_leading and kind_of(column) is Kind.TEXT:
+            return _Evidence.FEATURE
         return _Evidence.NAMES if is_leading or rows >= _DISTINCT_ROWS else _Evidence.DISTINCT
     values = held.values[np.isfinite(held.values)]
-    if held.are_days or (values % 1).any():
+    if held.kind is not Kind.NUMBER or (values % 1).any():
         return _Evidence.FEATURE
     return _whole_number_evidence(values)
 

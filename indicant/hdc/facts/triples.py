@@ -1,8 +1,7 @@
-"""Facts as people keep them: TSV, CSV, `|`-separated text, xlsx or N-Triples, gzipped or not."""
+"""Facts as people keep them: TSV, CSV, `|`-separated text, xlsx, Parquet, JSON Lines or N-Triples, gzipped or not."""
 
 from __future__ import annotations
 
-import csv
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,9 +11,12 @@ from typing import NamedTuple
 from indicant.errors import InputError, Place, raise_all
 from indicant.hdc.facts.doubts import doubt_about
 from indicant.storage.files import decode, unzipped
+from indicant.storage.streams import Content, TextStream
 from indicant.tables import workbook
 from indicant.tables.cells import fold_name
-from indicant.tables.delimited import is_fence, split_rows
+from indicant.tables.delimited import find_delimiter, is_fence, split_rows
+from indicant.tables.headers import SEARCHED_ROWS, find_header
+from indicant.tables.table import Table
 
 Triple = tuple[str, str, str]
 _Rows = Iterator[tuple[list[str], int]]
@@ -26,8 +28,8 @@ _HEADINGS = [
     "object obj tail o t entity2 node2 dst dest destination target to value",
 ]
 _HEADING = re.compile(r"(.*?)(?:(?<=\w) (id|name|label|type|uri|iri|entity|node))?", re.DOTALL)
-_OPENING_ROWS = 50
 _MAX_FAULTS = 20
+_NO_FACTS = "there are no facts here; a fact is a subject, a relation and an object"
 _IRI, _BLANK = r"<([^<>\s]+)>", r"(_:\S*[^\s.])"
 _LITERAL = r'"((?:[^"\\]|\\.)*)"(?:@[a-zA-Z0-9-]+|\^\^<[^<>\s]+>)?'
 _STATEMENT = re.compile(rf"\s*(?:{_IRI}|{_BLANK})\s*{_IRI}\s*(?:{_IRI}|{_BLANK}|{_LITERAL})\s*\.\s*(?:#.*)?")
@@ -36,8 +38,47 @@ _CONTROLS = {"t": "\t", "b": "\b", "n": "\n", "r": "\r", "f": "\f"}
 _QUOTED = re.compile(r'"(?:[^"]|"")*"').fullmatch
 
 
-def parse_triples(data: bytes, file: str, header: bool | None = None) -> list[Triple]:
-    """The facts in a file's content. A header is known by its usual words, unless `header` says if there is one.
+def read_triples(content: Content, header: bool | None = None, encoding: str | None = None) -> list[Triple]:
+    """The facts in a file of any format."""
+    start, file = content.start(), content.file
+    if start.startswith(b"PAR1") and b"\0" in start:
+        from indicant.tables.typed_files import ParquetSource
+
+        return table_triples(ParquetSource(content.whole(), file, None).whole())
+    if file.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson")) or re.match(rb'\s*\{\s*"', start):
+        from indicant.tables.typed_files import JsonLinesSource
+
+        return table_triples(JsonLinesSource(TextStream(content, encoding), None).whole())
+    return parse_triples(content.whole(), file, header, encoding)
+
+
+def table_triples(table: Table) -> list[Triple]:
+    """The facts in the columns that are named for their parts; or else in the only three, in their order."""
+    names = [column.name for column in table.columns]
+    named = named_columns(names)
+    if not named and len(names) != 3:
+        cause = f"expected the columns subject, relation and object, but there are {', '.join(names[:20]) or 'none'}"
+        raise InputError(cause, Place(table.file))
+    parts = []
+    for index in named or range(3):
+        column = table.columns[index]
+        texts = [text.strip() for text in column.texts]
+        cells = [texts[code] for code in column.codes.tolist()]
+        if not all(cells):
+            raise column.fault(cells.index(""), "a fact is a subject, a relation and an object, but this cell is empty")
+        parts.append(cells)
+    triples: list[Triple] = list(zip(*parts, strict=True))
+    if not triples:
+        raise InputError(_NO_FACTS, Place(table.file))
+    if not named and (doubt := doubt_about(triples)):
+        raise InputError(
+            f"{doubt}. If these are facts, call the columns subject, relation and object", Place(table.file)
+        )
+    return triples
+
+
+def parse_triples(data: bytes, file: str, header: bool | None = None, encoding: str | None = None) -> list[Triple]:
+    """The facts in a text or a workbook. A header is known by its usual words, unless `header` says if there is one.
 
     Without either, rows that may be something else than facts are refused.
     """
@@ -48,17 +89,17 @@ def parse_triples(data: bytes, file: str, header: bool | None = None) -> list[Tr
             raise InputError("this workbook has several worksheets; save the one with the facts alone", Place(file))
         triples = _from_rows(((row, n) for rows in sheets for n, row in enumerate(rows, 1)), file, header)
     else:
-        text = decode(data, file)[0]
+        text = decode(data, file, encoding)[0]
         lines = text.split("\n")
-        opening = list(islice((line for line in lines if _has_content(line)), _OPENING_ROWS))
+        opening = list(islice((line for line in lines if _has_content(line)), SEARCHED_ROWS))
         if file.lower().removesuffix(".gz").endswith(".nt") or any(map(_STATEMENT.fullmatch, opening)):
             triples = _from_statements(lines, file)
         else:
-            delimiter = max(",;\t|" if ".csv" in file.lower() else "\t|;,", key=lambda d: _agreement(opening, d))
+            delimiter = _delimiter(opening, file)
             rows = split_rows(text, delimiter, file) if delimiter in ";," else _split_plainly(lines, delimiter)
             triples = _from_rows(rows, file, header)
     if not triples:
-        raise InputError("there are no facts here; a fact is a subject, a relation and an object", Place(file))
+        raise InputError(_NO_FACTS, Place(file))
     return triples
 
 
@@ -66,9 +107,10 @@ def _has_content(line: str) -> bool:
     return line.lstrip()[:1] not in ("", "#")
 
 
-def _agreement(lines: list[str], delimiter: str) -> tuple[int, int]:
-    widths = [len(row) for line in lines for row in csv.reader([line[:10_000]], delimiter=delimiter)]
-    return sum(width >= 3 for width in widths), sum(width > 1 for width in widths)
+def _delimiter(lines: list[str], file: str) -> str:
+    # A name may have a lone quote, which must not swallow the lines below it.
+    sample = "".join((line.replace('"', "") if line.count('"') % 2 else line) + "\n" for line in lines)
+    return find_delimiter(sample, least_width=3, candidates=",;\t|" if ".csv" in file.lower() else "\t|;,")
 
 
 def _split_plainly(lines: Iterable[str], delimiter: str) -> _Rows:
@@ -126,17 +168,33 @@ class _Row(NamedTuple):
     line: int
 
 
+def _header_index(rows: list[list[str]], header: bool | None) -> int | None:
+    """The row that names the three parts; or, if the user says that there is a header, the first that could be one."""
+
+    def is_wide(row: Sequence[str]) -> bool:
+        return len(_filled(row)) >= 3
+
+    if header is False:
+        return None
+    index = find_header(rows, lambda row: is_wide(row) and bool(named_columns(row)))
+    # Below rows of its own width, `head, type, value` is one more fact.
+    found = [] if index is None else rows[index]
+    if named_columns(found) and all(len(_filled(row)) < len(_filled(found)) for row in rows[:index]):
+        return index
+    return find_header(rows, is_wide) if header else None
+
+
 def _from_rows(rows: _Rows, file: str, header: bool | None) -> list[Triple]:
-    opening = [_Row(row, number) for row, number in islice(rows, _OPENING_ROWS) if _filled(row)]
+    opening = [_Row(row, number) for row, number in islice(rows, SEARCHED_ROWS) if _filled(row)]
     while opening and re.match("#+ ", opening[0].cells[0]) and not named_columns(opening[0].cells):
         del opening[0]  # a comment with commas
-    full = next((i for i, (row, _) in enumerate(opening) if len(_filled(row)) >= 3), None)
-    columns = named_columns(opening[full].cells) if full is not None and header is not False else []
-    heading = opening[full].cells if full is not None and (columns or header) else []
+    at = _header_index([row.cells for row in opening], header)
+    heading = [] if at is None else opening[at].cells
+    columns = named_columns(heading)
     # Above a header, anything is a title. Otherwise a lone cell is, unless it is a fact that was typed with spaces.
     relations = {row[1].strip() for row, _ in opening if len(row) > 2}
     facts = (i for i, (row, _) in enumerate(opening) if len(_filled(row)) > 1 or relations & {*row[0].split()[1:-1]})
-    body = opening[full + 1 if heading and full is not None else next(facts, 0) :]
+    body = opening[next(facts, 0) if at is None else at + 1 :]
     margin = min((next(i for i, cell in enumerate(row) if cell.strip()) for row, _ in body), default=0)
     subject, relation, thing = columns or range(margin, margin + 3)
     needed = max(subject, relation, thing) + 1

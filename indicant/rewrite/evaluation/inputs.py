@@ -16,8 +16,8 @@ from indicant.forms.terms import Operation, Variable, variables_of
 from indicant.forms.variables import subject
 from indicant.proof.encoding import Encoding
 from indicant.rewrite.evaluation import arithmetic
-from indicant.tables.columns import Column, position
-from indicant.tables.features import Numbers, categories, interpret
+from indicant.tables.columns import Column, Indices, position
+from indicant.tables.schema import Numbers, categories, interpret
 from indicant.tables.table import Table
 
 Flags = NDArray[np.bool_]
@@ -104,6 +104,13 @@ def _is_null(column: Column) -> Flags:
     return np.asarray(np.isnan(held.values) if isinstance(held, Numbers) else held.codes < 0)
 
 
+def _looked_up(table: Indices, positions: Indices) -> Indices:
+    """`table[positions]`. Bytes are translated several times as fast as numpy indexes with them."""
+    if table.itemsize > 1 or positions.itemsize > 1:
+        return table.take(positions)
+    return np.frombuffer(positions.tobytes().translate(table.tobytes().ljust(256, b"\0")), table.dtype)
+
+
 def _read_variable(
     column: Column, variable: str, leaves: list[Form], encoding: Encoding, rules: RuleSet, inputs: Inputs
 ) -> None:
@@ -114,7 +121,7 @@ def _read_variable(
         is_other_string = isinstance(value, str) and position(constants, value) % 2 == 0
         samples[-1 if is_other_string else position(constants, value)] = sample
     positions = column.positions(constants, is_exact=variable in rules.exact_variables)
-    chosen, missing = samples.take(positions), positions < 0
+    chosen, missing = _looked_up(samples, positions), positions < 0
     for bit, selector in enumerate(encoding.selectors[variable]):
         inputs.values[selector] = chosen & 1 << bit != 0
     inputs.missing.update(dict.fromkeys([*encoding.selectors[variable], *leaves], missing))
