@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 import time
 from collections.abc import Iterator, Sequence
@@ -33,6 +34,12 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
 def show(result: object, end: str = "\n") -> None:
     """Print a result. Control codes in users' text are shown, not obeyed."""
     print(visible(str(result)), end=end)
+
+
+def without_blas_threads() -> None:
+    """For a command that has not loaded numpy yet, and has no use for its threads, which spin while they wait."""
+    if "numpy" not in sys.modules:
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def say(text: str) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from indicant.cli.console import json_option, print_json, progress, say
+from indicant.cli.console import json_option, print_json, progress, say, without_blas_threads
 from indicant.commands.options import DECIMAL_OPTION, TABLE_OUTPUT_OPTION
 from indicant.commands.reading import Reader, reads_rules
 from indicant.storage.files import STANDARD_STREAM
@@ -27,6 +27,7 @@ def command(
 
     A cell is true or false, or empty where missing values leave the rule open. --encoding is the table's.
     """
+    without_blas_threads()
     from indicant.commands.evaluate import annotate
 
     refuse_to_replace([file, table], [output])

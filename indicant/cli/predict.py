@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from indicant.cli.console import json_option, print_json, progress, say
+from indicant.cli.console import json_option, print_json, progress, say, without_blas_threads
 from indicant.commands.options import DECIMAL_OPTION, ENCODING_OPTION, SHEET_OPTION, TABLE_OUTPUT_OPTION
 from indicant.storage.files import STANDARD_STREAM
 from indicant.storage.inputs import refuse_to_replace
@@ -31,6 +31,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Add to each row of a table its class and that class's probability, by a model that `learn` saved."""
+    without_blas_threads()
     from indicant.learners import RuleList
     from indicant.learners.predictions import Predictions
 

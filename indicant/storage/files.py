@@ -22,7 +22,7 @@ from indicant.storage.inputs import guard_output, note_encoding, note_input, rec
 
 STANDARD_STREAM = "-"
 MAX_UNPACKED_BYTES = 2 << 30
-_LARGE_PIECE_BYTES = 1 << 20
+_UNSENT_BYTES = 8 << 20
 GZIP_START = b"\x1f\x8b"
 
 
@@ -164,11 +164,13 @@ def write_whole(path: StrPath, data: bytes | Iterable[bytes], kind: str | None =
         _write_to_standard_output(pieces)
         return
     with replacing(path, kind) as file:
+        unsent = 0
         for piece in pieces:
-            file.write(piece)
-            if len(piece) >= _LARGE_PIECE_BYTES and hasattr(os, "posix_fadvise") and file.seekable():
+            unsent += file.write(piece)
+            if unsent >= _UNSENT_BYTES and hasattr(os, "posix_fadvise") and file.seekable():
                 # This starts the transfer to the disk, which the final flush would otherwise have to wait for.
-                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+                os.posix_fadvise(file.fileno(), file.tell() - unsent, unsent, os.POSIX_FADV_DONTNEED)
+                unsent = 0
 
 
 @contextmanager

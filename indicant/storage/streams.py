@@ -89,6 +89,14 @@ class Block(NamedTuple):
     share_read: float
 
 
+def _line_end(data: bytes) -> str:
+    """That of the first line, leaving aside line breaks inside quoted cells. Empty if there is none."""
+    for text in (re.sub(rb'"[^"]*"', b"", data[:_START_BYTES]), data):
+        if first := re.search(rb"\r\n|\n|\r(?!\Z)", text):
+            return first[0].decode()
+    return "\r" if data.endswith(b"\r") else ""
+
+
 class TextStream:
     """Text as blocks of whole lines in UTF-8, whatever its own encoding. Line ends stay as they are."""
 
@@ -108,8 +116,7 @@ class TextStream:
         rest = b""
         for data, is_last, share_read in self._decoded(size):
             if not self._newline:
-                first = re.search(rb"\r\n|\n", data) or re.search(rb"\r", data)
-                self._newline = first[0].decode() if first else ""
+                self._newline = _line_end(data)
             data = rest + (data.replace(b"\r", b"\n") if self._newline == "\r" else data)
             end = len(data) if is_last else data.rfind(b"\n") + 1
             data, rest = data[:end], data[end:]

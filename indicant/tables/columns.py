@@ -21,6 +21,7 @@ from indicant.tables import spellings
 from indicant.tables.conventions import Conventions
 
 MAX_MATCHES = 1000
+_FLOAT_DIGITS = 15  # decimals of so many digits are different floats
 _FEW_CONSTANTS = 60  # whose positions fit an int8
 _CACHED_ROWS = 1 << 15
 
@@ -167,13 +168,25 @@ class Column:
         if isinstance(constants[0], str):
             return self._string_positions(constants, str if is_exact else fold_text)
         if isinstance(constants[0], date):
-            return _approximate_positions(self.days(), [day.toordinal() for day in constants])[0]
-        positions, ties = _approximate_positions(self.numbers(), list(map(float, constants)))
+            return _approximate_positions(self.days(), [day.toordinal() for day in constants])
+        values = self.numbers()
+        positions = _approximate_positions(values, list(map(float, constants)))
         # Rounding keeps order, so only values that round to a constant need their exact digits.
-        if len(ties):
-            values, codes = self.exact(ties)
-            positions[ties] = np.array([position(constants, value) for value in values], positions.dtype)[codes]
+        with np.errstate(over="ignore"):
+            is_rounded = any(Decimal(str(values.dtype.type(float(each)))) != each for each in constants)
+        if is_rounded or self._has_long_numbers(constants):
+            ties = np.flatnonzero((positions & 1).astype(bool) & (positions > 0))
+            exact, codes = self.exact(ties)
+            positions[ties] = np.array([position(constants, value) for value in exact], positions.dtype)[codes]
         return positions
+
+    def _has_long_numbers(self, constants: Sequence[Decimal]) -> bool:
+        """Whether a text may differ from a constant whose float it has. `1e-999` is short, but has the float of 0."""
+        return self.native is None and (self._longest > _FLOAT_DIGITS or 0 in constants)
+
+    @property
+    def _longest(self) -> int:
+        return max(map(len, self.texts), default=0)
 
     def _string_positions(self, constants: Sequence[str], key: Callable[[str], str]) -> Indices:
         at = {key(text): 2 * index + 1 for index, text in enumerate(constants)}
@@ -183,7 +196,8 @@ class Column:
                 return -1
             return at.get(key(text)) or at.get(key(text.strip())) or 2 * len(constants)
 
-        return np.array(list(map(found, self.texts)), np.int32)[self.codes]
+        of_texts: Indices = np.array(list(map(found, self.texts)), np.min_scalar_type(-2 * len(constants) - 1))
+        return of_texts.take(self.codes)
 
 
 @dataclass(frozen=True)
@@ -229,18 +243,20 @@ def position(constants: Sequence[Any], value: Any) -> int:
     return bisect_left(constants, value) + bisect_right(constants, value)
 
 
-def _approximate_positions(values: Floats, constants: Sequence[float]) -> tuple[Indices, Indices]:
-    """The positions by floats, and the indices of the values that equal a constant as floats."""
+def _approximate_positions(values: Floats, constants: Sequence[float]) -> Indices:
+    """The positions as floats have them. A value that equals several constants as a float lies at the first."""
     with np.errstate(over="ignore"):
-        bounds = np.array([*constants, np.nan], values.dtype)
-    if len(constants) > _FEW_CONSTANTS:
-        below = np.searchsorted(bounds[:-1], values)
+        bounds = np.array(constants, values.dtype)
+    positions: Indices
+    if len(constants) > _FEW_CONSTANTS or len(set(bounds.tolist())) < len(bounds):
+        below = np.searchsorted(bounds, values)
+        positions = 2 * below + (np.append(bounds, np.nan).take(below) == values)
     else:  # counting has no branches to mispredict
-        below = np.zeros(len(values), np.int8)
+        positions = np.zeros(len(values), np.int8)
         for start in range(0, len(values), _CACHED_ROWS):
-            for bound in bounds[:-1]:
-                below[start : start + _CACHED_ROWS] += (values[start : start + _CACHED_ROWS] > bound).view(np.int8)
-    is_tie = bounds.take(below) == values
-    positions = 2 * below + is_tie
+            some, counts = values[start : start + _CACHED_ROWS], positions[start : start + _CACHED_ROWS]
+            for bound in bounds:
+                counts += (some > bound).view(np.int8)
+                counts += (some >= bound).view(np.int8)
     positions[np.isnan(values)] = -1
-    return positions, np.flatnonzero(is_tie)
+    return positions

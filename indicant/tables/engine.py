@@ -55,6 +55,11 @@ class SeriesColumn(Column):
         texts = strings.unique(maintain_order=True)
         return texts.to_list(), strings.cast(pl.Enum(texts)).to_physical().to_numpy()
 
+    @property
+    def _longest(self) -> int:
+        longest = self._strings.str.len_bytes().max()
+        return longest if isinstance(longest, int) else 0
+
     def taking(self, positions: Indices) -> Column:
         return replace(self, heading=self._heading_of(positions), series=self.series.gather(positions))
 

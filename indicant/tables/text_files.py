@@ -25,11 +25,11 @@ from indicant.tables.table import Table
 if TYPE_CHECKING:
     import polars as pl
 
-BLOCK_BYTES = 8 << 20
+BLOCK_BYTES = 4 << 20
 ENGINE_BYTES = 1 << 20
 """A smaller file is read before polars would have loaded."""
 _OPENING_BYTES = 1 << 20
-_QUOTE, _NEWLINE, _RETURN = b'"\n\r'
+_QUOTE, _NEWLINE, _RETURN, _SPACE = b'"\n\r '
 
 
 class DelimitedSource(Source):
@@ -80,8 +80,10 @@ class DelimitedSource(Source):
         records: list[bytes] = []
         for row, end in split_rows(text, self.delimiter, self.file, not is_last, line):
             if added := body.add(row):
-                is_intact = len(row) == body.width
-                record = _record(lines[done:end]) if is_intact else joined_row(body.rows[-1], self.delimiter).encode()
+                if len(row) <= body.width:
+                    record = _record(lines[done:end]) + self.delimiter.encode() * (body.width - len(row))
+                else:
+                    record = joined_row(body.rows[-1], self.delimiter).encode()
                 records += [b""] * (added - 1) + [record]
             done = end
         return body.batch(chosen, lambda: records), len("".join(lines[:done]).encode())
@@ -92,24 +94,19 @@ class DelimitedSource(Source):
         numbers = np.arange(body.next_number, body.next_number + len(shape.ends))
         body.next_number += len(numbers)
         headings = self.headings(numbers, chosen)
-        cells = self._parsed(block, [heading.number for heading in headings]).get_columns() if headings else []
+        parsed = partial(self._parsed, block, shape)
+        cells = parsed([heading.number for heading in headings]).get_columns() if headings else []
         columns: list[Column] = list(map(SeriesColumn, headings, cells))
-        return Table(
-            columns,
-            numbers,
-            self.file,
-            self.names,
-            (),
-            partial(_records, block, shape),
-            partial(self._parsed, block, None),
-        )
+        return Table(columns, numbers, self.file, self.names, (), partial(_records, block, shape), parsed)
 
-    def _parsed(self, block: bytes, columns: list[int] | None) -> pl.DataFrame:
+    def _parsed(self, block: bytes, shape: _Shape, columns: list[int] | None = None) -> pl.DataFrame:
         import polars as pl
 
         schema = dict.fromkeys(positional_names(len(self.names)), pl.String)
         scan = pl.scan_csv(block, has_header=False, separator=self.delimiter, schema=schema)
-        return (scan if columns is None else scan.select(map(str, columns))).collect()
+        if shape.is_padded:
+            scan = scan.select(pl.all().str.strip_chars_start(" "))
+        return scan.select(pl.all().replace("", None) if columns is None else map(str, columns)).collect()
 
 
 def _record(lines: list[str]) -> bytes:
@@ -121,6 +118,8 @@ class _Shape(NamedTuple):
     """The offset of the line feed after each row."""
     line_count: int
     has_returns: bool
+    is_padded: bool
+    """Whether some cell starts with spaces, which are no part of it."""
 
 
 def _shape(block: bytes, delimiter: str, width: int) -> _Shape | None:
@@ -130,8 +129,8 @@ def _shape(block: bytes, delimiter: str, width: int) -> _Shape | None:
     data, separator = np.frombuffer(block, np.uint8), ord(delimiter)
     is_newline = data == _NEWLINE
     marks = np.flatnonzero(is_newline | (data == separator))
-    if _QUOTE in block:
-        quotes = np.flatnonzero(data == _QUOTE)
+    quotes = np.flatnonzero(data == _QUOTE) if _QUOTE in block else np.zeros(0, int)
+    if len(quotes):
         before_opening = data[quotes[::2] - 1]  # at offset 0 this is the last byte, which is a line feed
         after_closing = data[np.minimum(quotes[1::2] + 1, len(data) - 1)]
         if not np.isin(before_opening, (separator, _NEWLINE, _QUOTE)).all():
@@ -150,13 +149,16 @@ def _shape(block: bytes, delimiter: str, width: int) -> _Shape | None:
         and not np.count_nonzero(data[: ends[-1]] == _RETURN) == np.count_nonzero(data[ends - 1] == _RETURN) == count
     ):
         return None
+    is_padded = _SPACE in block and bool(data[0] == _SPACE or np.any(data[marks[:-1] + 1] == _SPACE))
+    if is_padded and np.any(data.take(quotes[::2] + 1, mode="clip") == _SPACE):  # these spaces are part of their cell
+        return None
     # A row of bare delimiters, perhaps with spaces or empty quotes, is short.
     starts = np.concatenate([[0], ends[:-1] + 1])
-    short = np.flatnonzero((ends - starts <= 3 * width) & np.isin(data[starts], (separator, _QUOTE, ord(" "))))
+    short = np.flatnonzero((ends - starts <= 3 * width) & np.isin(data[starts], (separator, _QUOTE, _SPACE)))
     padding = b' \t\r"' + delimiter.encode()
     if any(not block[starts[row] : ends[row]].strip(padding) for row in short.tolist()):
         return None
-    return _Shape(ends, int(np.count_nonzero(is_newline[: ends[-1] + 1])), has_returns)
+    return _Shape(ends, int(np.count_nonzero(is_newline[: ends[-1] + 1])), has_returns, is_padded)
 
 
 def _records(block: bytes, shape: _Shape) -> list[bytes]:

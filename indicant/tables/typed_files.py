@@ -18,7 +18,7 @@ from indicant.tables.engine import column_of
 from indicant.tables.sources import Choice, Source, every_column
 from indicant.tables.table import Table
 
-_BATCH_CELLS = 4_000_000
+_BATCH_CELLS = 1_500_000
 _BLOCK_BYTES = 16 << 20
 
 
@@ -59,12 +59,14 @@ class ParquetSource(FrameSource):
             self.length: int = self.scan.select(pl.len()).collect().item()
 
     def batches(self, chosen: Choice = every_column, is_whole: bool = False) -> Iterator[Table]:
-        step = max(1, self.length if is_whole else _BATCH_CELLS // max(1, len(self.names)))
-        for start in range(0, max(1, self.length), step):
-            with _clearly(self.file, "Parquet"):
-                frame = self.scan.slice(start, step).collect()
-            self.share_read = (start + len(frame)) / max(1, self.length)
-            yield self._table(frame, np.arange(start + 1, start + 1 + len(frame)), chosen)
+        done = 0
+        with _clearly(self.file, "Parquet"):
+            step = max(1, _BATCH_CELLS // max(1, len(self.names)))
+            is_one = is_whole or self.length <= step
+            for frame in [self.scan.collect()] if is_one else self.scan.collect_batches(chunk_size=step):
+                rows, done = np.arange(done + 1, done + 1 + len(frame)), done + len(frame)
+                self.share_read = done / max(1, self.length)
+                yield self._table(frame, rows, chosen)
 
 
 class JsonLinesSource(FrameSource):

@@ -53,7 +53,7 @@ def read_inputs(
     groups: dict[object, list[Form]] = {}
     for leaf in leaves:
         groups.setdefault(subject(leaf) if isinstance(leaf.condition, Comparison) else encoding(leaf), []).append(leaf)
-    faults: list[InputError] = []
+    faults: dict[str, InputError] = {}  # several conditions may meet the same cell
     for about, group in groups.items():
         name = _header(group[0])
         try:
@@ -72,8 +72,8 @@ def read_inputs(
             else:
                 _read_variable(table.column(name), name, group, encoding, rules, inputs)
         except InputError as fault:
-            faults.append(fault)
-    raise_all(faults)
+            faults[str(fault)] = fault
+    raise_all(list(faults.values()))
     return inputs
 
 
