@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -63,6 +65,7 @@ def app(context: click.Context) -> None:
 
 @rare_collection()
 def main() -> None:
+    atexit.register(gc.freeze)  # or Python would search all objects for cycles as it exits, which takes up to 0.1 s
     warnings.formatwarning = lambda message, *place, **more: visible(f"warning: {message}\n")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Container, Iterable, Sequence
 from contextlib import ExitStack
-from functools import reduce
+from functools import cached_property, reduce
 from operator import and_
 from typing import Any, Self
 
@@ -35,13 +35,17 @@ class Reasoner:
 
     def __init__(self, leaves: Iterable[Form], integers: Container[str]) -> None:
         self.encode = Encoding(leaves, integers)
-        self._diagrams: Diagrams | None = Diagrams(_CAPACITY, self.encode.selectors.values())
         self._answered = 0
         self._solver: FormSolver | None = None
         self._max_solver_forms = 0
         self._facts: dict[Form, None] = {}
         self._cleanup = ExitStack()
         self._assumed: dict[frozenset[Form], Form] = {}
+
+    @cached_property
+    def _diagrams(self) -> Diagrams | None:
+        """Made at the first question, which a complete table never asks."""
+        return Diagrams(_CAPACITY, self.encode.selectors.values())
 
     def __enter__(self) -> Self:
         return self
@@ -71,7 +75,8 @@ class Reasoner:
         key = frozenset(assumptions)
         if key not in self._assumed:
             encoded = list(map(self.encode, assumptions))
-            self._conjoined([MARK, *encoded])
+            if encoded:
+                self._conjoined([MARK, *encoded])
             self._facts.update(dict.fromkeys(encoded))
             self._assumed[key] = cross(cross(conjunction(encoded))) if encoded else MARK
         return self._assumed[key]

@@ -8,6 +8,7 @@ import re
 import shutil
 import sys
 import tempfile
+import weakref
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from typing import Any, NamedTuple
@@ -37,11 +38,12 @@ class Content:
         self.file, self._path = display_name(path), os.fspath(path)
         with self._clearly():
             if self._path == STANDARD_STREAM or (os.path.exists(path) and not os.path.isfile(path)):
-                self._copy = tempfile.NamedTemporaryFile(prefix="indicant-")  # noqa: SIM115 - it lives as long as this
+                copy = tempfile.NamedTemporaryFile(prefix="indicant-")  # noqa: SIM115 - it lives as long as this
+                weakref.finalize(self, copy.close)
                 with nullcontext(sys.stdin.buffer) if self._path == STANDARD_STREAM else open(path, "rb") as once:
-                    shutil.copyfileobj(once, self._copy)
-                self._copy.flush()
-                self._path = self._copy.name
+                    shutil.copyfileobj(once, copy)
+                copy.flush()
+                self._path = copy.name
             note_input(path)
             with open(self._path, "rb") as raw:
                 self.is_packed = raw.read(len(GZIP_START)) == GZIP_START

@@ -52,8 +52,12 @@ class SeriesColumn(Column):
     @cached_property
     def coded(self) -> tuple[Sequence[str], Indices]:
         strings = self._strings.fill_null("")
-        texts = strings.unique(maintain_order=True)
-        return texts.to_list(), strings.cast(pl.Enum(texts)).to_physical().to_numpy()
+        for rows in (strings.head(_SAMPLE_ROWS), strings):  # the first rows often have every category
+            texts = rows.unique(maintain_order=True)
+            codes = strings.cast(pl.Enum(texts), strict=False)
+            if not codes.null_count():
+                break
+        return texts.to_list(), codes.to_physical().to_numpy()
 
     @property
     def _longest(self) -> int:

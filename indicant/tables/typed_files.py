@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -20,6 +21,7 @@ from indicant.tables.table import Table
 
 _BATCH_CELLS = 1_500_000
 _BLOCK_BYTES = 16 << 20
+_STRING_OR_NAN = re.compile(rb'("(?:[^"\\]|\\.)*+")|NaN')
 
 
 @contextmanager
@@ -29,6 +31,11 @@ def _clearly(file: str, format: str) -> Iterator[None]:
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         cause = str(error).partition("\n")[0]
         raise InputError(f"this is not a readable {format} file ({cause})", Place(file)) from None
+
+
+def _only_nan(constant: str) -> None:
+    if constant != "NaN":
+        raise json.JSONDecodeError(f"{constant} is not a number", "", 0)
 
 
 class FrameSource(Source):
@@ -92,9 +99,12 @@ class JsonLinesSource(FrameSource):
             yield list(filter(None, lines)), numbers
 
     def _parsed(self, lines: list[bytes], numbers: Indices, schema: pl.Schema | None) -> pl.DataFrame:
+        text = b"\n".join(lines)
+        if b"NaN" in text:  # as Python writes a missing number
+            text = _STRING_OR_NAN.sub(lambda match: match[1] or b"null", text)
         with _clearly(self.file, "JSON Lines"):
             try:
-                frame = pl.read_ndjson(b"\n".join(lines), schema=schema, infer_schema_length=None)
+                frame = pl.read_ndjson(text, schema=schema, infer_schema_length=None)
             except pl.exceptions.PolarsError:
                 self._refuse_bad_line(lines, numbers)
                 raise
@@ -107,7 +117,7 @@ class JsonLinesSource(FrameSource):
         for line, number in zip(lines, numbers.tolist(), strict=True):
             place = Place(self.file, number, 1, line.decode())
             try:
-                is_object = isinstance(json.loads(line), dict)
+                is_object = isinstance(json.loads(line, parse_constant=_only_nan), dict)
             except (ValueError, RecursionError) as error:
                 cause = getattr(error, "msg", "it is nested too deep")
                 raise InputError(

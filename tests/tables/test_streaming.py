@@ -240,9 +240,10 @@ def test_text_gets_a_type_only_where_that_loses_nothing(cli, here, any_size):
 
 
 def test_json_lines_keep_their_text(cli, here, any_size):
-    text = '{"x": 1.50, "deep": {"a": [1]}}\n\n{}\n{"x":2,"late":"k"}\n'
+    text = '{"x": 1.50, "deep": {"a": [1]}}\n\n{}\n{"x":NaN,"late":"NaN"}\n{"x":2,"late":"k"}\n'
     cli("eval", here("p.rules", 'r = x > 1.5 and late == "k"'), here("t.jsonl", text), "-o", "out.jsonl")
-    expected = '{"x": 1.50, "deep": {"a": [1]},"r":false}\n{"r":null}\n{"x":2,"late":"k","r":true}\n'
+    expected = '{"x": 1.50, "deep": {"a": [1]},"r":false}\n{"r":null}\n'
+    expected += '{"x":NaN,"late":"NaN","r":false}\n{"x":2,"late":"k","r":true}\n'
     assert Path("out.jsonl").read_text() == expected
 
 
@@ -251,6 +252,7 @@ def test_json_lines_keep_their_text(cli, here, any_size):
     [
         ("t.jsonl", '{"x": 1}\n{"x": }\n', "t.jsonl:2:7: this line is not JSON"),
         ("t.jsonl", '{"x": 1}\n[2]\n', "t.jsonl:2:1: each line must hold one JSON object"),
+        ("t.jsonl", '{"x": NaN}\n{"x": Infinity}\n', "t.jsonl:2:1: this line is not JSON: Infinity"),
         ("t.jsonl", '{"x": [1]}\n', "not single values"),
         ("t.parquet", "PAR1 cut short", "not a readable Parquet file"),
     ],
