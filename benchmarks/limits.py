@@ -17,7 +17,7 @@ from pathlib import Path
 from common import INDICANT, header, row, run
 from simplify import nested_rule
 
-from indicant.tables.workbook import new_workbook
+from indicant.tables.workbook_writing import new_workbook
 
 _CAPPED = ["timeout", "60", "prlimit", f"--data={3 << 30}", "sh", "-c", '"$@" 2>errors', "sh", *INDICANT]
 generator = random.Random()

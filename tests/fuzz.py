@@ -71,7 +71,7 @@ def pairs(data):
 
 @cache
 def workbook_parts():
-    from indicant.tables.workbook import new_workbook
+    from indicant.tables.workbook_writing import new_workbook
 
     archive = zipfile.ZipFile(
         io.BytesIO(new_workbook([["name", "rule", "age"], ["a", "b & c | b", 3], ["d", "x > 1", 4.5]]))

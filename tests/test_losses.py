@@ -195,15 +195,20 @@ def test_a_file_is_exact_in_a_pipe_and_harmless_on_a_terminal(process, here):
     assert b"`a\\u001b[2J` = b" in pexpect.run(f"{sys.executable} -m indicant simplify r.rules")
 
 
-@pytest.mark.parametrize("text", ["`a\x1bb` = x", "wide = " + " | ".join(f"name_{n}" for n in range(4000))])
-def test_a_rule_that_no_cell_can_hold_is_named(process, here, text):
+def test_a_control_character_survives_in_a_workbook(cli, here):
+    assert cli("simplify", here("r.rules", "`a\x1bb` = x"), "-o", "r.xlsx").status == 0
+    assert list(RuleSet.read("r.xlsx")) == ["a\x1bb"]
+
+
+def test_a_rule_that_no_cell_can_hold_is_named(process, here):
+    text = "wide = " + " | ".join(f"name_{n}" for n in range(4000))
     result = process("simplify", here("r.rules", f"ok = a\n{text}\n"), "-o", "r.xlsx")
     assert result.returncode == 2 and "r.rules:2:" in result.stderr and "cannot be written" in result.stderr
     assert "Traceback" not in result.stderr and not Path("r.xlsx").exists()
 
 
 def test_a_table_that_no_cell_can_hold_is_refused_cleanly(process, here):
-    result = process("eval", here("r.rules", "r = a"), here("t.csv", "a,note\n1,x\n0,y\x1b\n"), "-o", "t.xlsx")
+    result = process("eval", here("r.rules", "r = a"), here("t.csv", "a,note\n1,x\n0," + "y" * 40_000), "-o", "t.xlsx")
     assert result.returncode == 2 and "cell B3" in result.stderr and "Traceback" not in result.stderr
 
 

@@ -9,8 +9,10 @@ import click
 from indicant.cli.console import Exit, json_option, print_json, say, show
 from indicant.commands.reading import Reader, reads_rules
 from indicant.dialects import formats
+from indicant.forms.names import quote
 from indicant.names import counted
 from indicant.proof.equivalence import compare_some
+from indicant.proof.letter_case import matched_differently
 
 
 @click.command("equiv")
@@ -52,6 +54,11 @@ def command(first: str, second: str, read: Reader, as_json: bool) -> Exit:
         if finding.status != "equivalent":
             show(f"{finding.name}: {wording.get(finding.status) or f'differs for {finding.counterexample}'}")
     show("equivalent" if status is Exit.DONE else "undecided" if status is Exit.UNDECIDED else "not equivalent")
+    shown = {name for finding in findings if finding.counterexample for name in finding.counterexample.values}
+    for variable in matched_differently(one, other):
+        if quote(variable) in shown:
+            exact, loose = (one, other) if variable in one.exact_variables else (other, one)
+            say(f"{exact.origin.file} matches {variable} exactly, and {loose.origin.file} in any letter case")
     total, verdicts = counted(len(findings), "rule"), ", ".join(f"{n:,} {verdict}" for verdict, n in counts.items())
     say(f"{total}: {verdicts}" if findings else total)
     return status

@@ -34,7 +34,8 @@ _GATES: dict[str, tuple[int, Callable[[list[Form]], Form]]] = {
 
 def read(data: bytes, origin: Origin, options: Options) -> RuleSet:
     netlist = Netlist()
-    for number, line in enumerate(decode(data, origin.file, options.encoding)[0].split("\n"), 1):
+    text, encoding = decode(data, origin.file, options.encoding)
+    for number, line in enumerate(text.split("\n"), 1):
         code, mark, comment = line.partition("#")
         place = Place(origin.file, number, 1, line)
         if mark:
@@ -52,4 +53,4 @@ def read(data: bytes, origin: Origin, options: Options) -> RuleSet:
             netlist.items.append(Gate(gate[1], inputs, function, place))
         elif code.strip():
             raise InputError("expected INPUT(name), OUTPUT(name) or 'name = GATE(inputs)'", place)
-    return netlist.rule_set(origin._replace(model=PurePath(origin.file).stem))
+    return netlist.rule_set(origin._replace(model=PurePath(origin.file).stem, encoding=encoding))

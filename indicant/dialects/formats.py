@@ -12,10 +12,11 @@ from indicant.dialects.statements import translated
 from indicant.dialects.verification import difference
 from indicant.errors import InputError, Place, raise_all
 from indicant.forms.ruleset import Origin, RuleSet, Structure
-from indicant.forms.statements import Assumption, Formula, Integers
+from indicant.forms.statements import Assumption, Declaration, Formula
 from indicant.runtime.collection import rare_collection
 from indicant.storage.files import (
     STANDARD_STREAM,
+    EncodedPath,
     Encoding,
     StrPath,
     decode,
@@ -26,7 +27,7 @@ from indicant.storage.files import (
 )
 from indicant.storage.inputs import note_input
 
-Assumed = tuple[Assumption | Integers, ...]
+Assumed = tuple[Assumption | Declaration, ...]
 
 
 class Dialect(NamedTuple):
@@ -39,7 +40,7 @@ class Dialect(NamedTuple):
     structure: Structure = Structure.RULES
     has_references: bool = True
     has_facts: bool = True
-    """Assumptions and `integer` lines."""
+    """Assumptions and declarations."""
 
     @property
     def code(self) -> Any:
@@ -63,7 +64,9 @@ class Dialect(NamedTuple):
             converted = self.code.fit(converted)
         origin = converted.origin
         if origin.format != self.name:
-            origin = origin._replace(format=self.name, structure=self.structure, encoding=Encoding())
+            stays_a_sheet = origin.sheet is not None and self.module == "sheet"
+            encoding = origin.encoding if stays_a_sheet else Encoding()
+            origin = origin._replace(format=self.name, structure=self.structure, encoding=encoding)
         return converted if origin is converted.origin else RuleSet.of(converted.statements, origin)
 
 
@@ -142,7 +145,7 @@ def load(data: bytes, file: str, format: str, options: Options) -> RuleSet:
     dialect = dialect_named(format)
     rules: RuleSet = dialect.code.read(data, Origin(dialect.name, file, structure=dialect.structure), options)
     raise_all(rules.faults())
-    if not rules.assumptions and not rules.integers:
+    if not rules.assumptions and not rules.declarations:
         rules.require_rules()
     return assuming(rules, read_assumed(options))
 
@@ -150,7 +153,8 @@ def load(data: bytes, file: str, format: str, options: Options) -> RuleSet:
 def read_assumed(options: Options) -> Assumed:
     if not options.assume:
         return ()
-    facts: Assumed = DIALECTS["rules"].code.read_facts(read_text(options.assume), display_name(options.assume))
+    text = read_text(EncodedPath(options.assume, options.encoding))
+    facts: Assumed = DIALECTS["rules"].code.read_facts(text, display_name(options.assume))
     if not facts:
         raise InputError("there are no assumptions here", Place(display_name(options.assume)))
     return facts
@@ -171,11 +175,12 @@ def dump(rules: RuleSet, format: str) -> bytes:
         InputError: the format cannot hold the rules, or that proof failed.
     """
     dialect = DIALECTS[format]
-    data: bytes = dialect.code.write(dialect.convert(rules))
-    sheet = rules.origin.sheet
+    converted = dialect.convert(rules)
+    data: bytes = dialect.code.write(converted)
+    options = rules.origin.sheet.options if rules.origin.sheet else Options()
     try:
-        origin = Origin(format, "the output", structure=dialect.structure)
-        read_back = dialect.code.read(data, origin, sheet.options if sheet else Options())
+        origin = Origin(format, structure=dialect.structure)
+        read_back = dialect.code.read(data, origin, options._replace(encoding=converted.origin.encoding.codec))
     except InputError as error:
         raise InputError(f"nothing was written, as the output could not be read again: {error}") from None
     if (what := difference(rules, read_back, dialect.has_facts)) is not None:
@@ -190,8 +195,17 @@ def to_text(rules: RuleSet, format: str | None) -> str:
 
 def dump_for(rules: RuleSet, path: StrPath, format: str | None) -> bytes:
     format = output_format(rules.origin.format, path, format)
-    # A workbook is no use on a terminal or in a pipe.
-    return dump(rules, "csv" if format == "xlsx" and path == STANDARD_STREAM else format)
+    if path != STANDARD_STREAM:
+        return dump(rules, format)
+    # Neither a legacy encoding nor a workbook is any use on a terminal or in a pipe.
+    if (encoding := rules.origin.encoding).is_legacy:
+        rules = RuleSet.of(rules.statements, rules.origin._replace(encoding=Encoding("utf-8", encoding.newline)))
+    return dump(rules, "csv" if format == "xlsx" else format)
+
+
+def is_from_workbook(rules: RuleSet) -> bool:
+    """Whatever the file's extension says."""
+    return rules.origin.sheet is not None and rules.origin.sheet.grid.worksheet is not None
 
 
 def write(rules: RuleSet, path: StrPath, format: str | None) -> None:

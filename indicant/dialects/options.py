@@ -16,5 +16,5 @@ class Options(NamedTuple):
     name_column: str | None = None
     rule_column: str | None = None
     assume: StrPath | None = None
-    """A file of further assumptions and `integer` lines. `simplify` writes out those that it used."""
+    """A file of further assumptions and declarations. `simplify` writes out those that it used."""
     encoding: str | None = None

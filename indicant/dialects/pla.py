@@ -23,7 +23,8 @@ def read(data: bytes, origin: Origin, options: Options) -> RuleSet:
     comments: list[Comment] = []
     rows: list[_Row] = []
     cells, width, start, command = "", 0, Place(origin.file, 1, 1), ""
-    for number, line in enumerate(decode(data, origin.file, options.encoding)[0].split("\n"), 1):
+    text, encoding = decode(data, origin.file, options.encoding)
+    for number, line in enumerate(text.split("\n"), 1):
         code, mark, comment = line.partition("#")
         place, words = Place(origin.file, number, 1, line), code.split()
         if mark:
@@ -73,7 +74,7 @@ def read(data: bytes, origin: Origin, options: Options) -> RuleSet:
         raise InputError(f"duplicate name: {twice}", (settings.get(".ob") or settings[".ilb"])[1])
     rules = _rules(rows, names, outputs, _type(settings), options.ignore_dont_cares)
     origin = origin._replace(inputs=tuple(names), outputs=tuple(outputs), model=PurePath(origin.file).stem)
-    return RuleSet.of([*comments, *rules], origin)
+    return RuleSet.of([*comments, *rules], origin._replace(encoding=encoding))
 
 
 def _count(settings: dict[str, tuple[list[str], Place]], command: str, needed_at: Place) -> int:

@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from indicant.dialects.options import Options
 from indicant.dialects.statements import StatementWriter, read_source
-from indicant.dialects.text import integer_names
+from indicant.dialects.text import declared_names, declaring, lists_names
 from indicant.errors import InputError, Place, raise_all
 from indicant.forms.form import Form, atom, reentry
 from indicant.forms.names import QUOTED, STRING, backticked, quote, unquote
 from indicant.forms.ruleset import Origin, RuleSet
-from indicant.forms.statements import Assumption, Comment, Formula, Integers, Rule, Source, Statement
+from indicant.forms.statements import Assumption, Comment, Declaration, Formula, Keyword, Rule, Source, Statement
+from indicant.storage.files import Encoding
 from indicant.tables.cells import Cell, cell_name, fold_name
 from indicant.tables.grid import Grid, read_grids
-from indicant.tables.workbook import cell_fault
+from indicant.tables.headers import filled, find_header
+from indicant.tables.workbook import UNCALCULATED
+from indicant.tables.workbook_writing import cell_fault
 
 # Most telling first: beside "expression", a column called "rule" holds names.
 _RULE_HEADERS = (
@@ -34,7 +38,6 @@ _RULE_HEADERS = (
     "rules",
 )
 _NAME_HEADERS = ("name", "rule name", "rule id", "id", "key", "rule", "targets", "target")
-_HEADER_SEARCH_ROWS = 50
 _COMMENT = re.compile(r"#(?!\d)")  # but #101 is an id
 # 1,500 could mean either, so it is left to be refused.
 _DECIMAL_COMMA = re.compile(
@@ -56,8 +59,16 @@ class Sheet(NamedTuple):
     """What it takes to read the table again."""
 
 
+class _Layout(NamedTuple):
+    header: int
+    """Its row, or -1 if there is none."""
+    name_column: int
+    rule_column: int
+
+
 def read(data: bytes, origin: Origin, options: Options) -> RuleSet:
-    grid, (header, name_column, rule_column) = _locate(list(read_grids(data, origin.file, options.sheet)), options)
+    grids = list(read_grids(data, origin.file, options.sheet, options.encoding))
+    grid, (header, name_column, rule_column) = _locate(grids, options)
     statements: list[Statement] = []
     faults: list[InputError] = []
     rows: dict[Form, int] = {}
@@ -65,14 +76,17 @@ def read(data: bytes, origin: Origin, options: Options) -> RuleSet:
     for row in range(len(grid.rows)):
         name, text = grid.cell(row, name_column).strip(), grid.cell(row, rule_column).rstrip()
         if row <= header or not (name or text) or _COMMENT.match(name):
-            words = " ".join(" ".join(grid.rows[row]).split())
+            words = " ".join(" ".join(grid.shown(row).values()).split())
             if words and row != header and not words.startswith("sep="):
                 statements.append(Comment(words if words.startswith("#") else f"# {words}"))
             continue
+        if lacking := [column for column in (name_column, rule_column) if grid.is_uncalculated(row, column)]:
+            faults.append(InputError(f"cell {cell_name(row, lacking[0])}: {UNCALCULATED}", grid.place(row, lacking[0])))
+            continue
         notes = [
             f"{grid.cell(header, column).strip() if header >= 0 else ''}: {cell}".lstrip(": ").removeprefix("comment: ")
-            for column, cell in enumerate(grid.rows[row])
-            if cell.strip() and column not in (name_column, rule_column)
+            for column, cell in grid.shown(row).items()
+            if column not in (name_column, rule_column)
         ]
         try:
             statement = _statement(name, text, " ".join("; ".join(notes).split()), grid.place(row, rule_column))
@@ -88,82 +102,98 @@ def read(data: bytes, origin: Origin, options: Options) -> RuleSet:
             rows[statement.head] = row
         else:
             others[statement.place] = row
-    rules = RuleSet.of(statements, origin._replace(sheet=Sheet(grid, name_column, rule_column, rows, others, options)))
+    sheet = Sheet(grid, name_column, rule_column, rows, others, options)
+    rules = RuleSet.of(statements, origin._replace(sheet=sheet, encoding=grid.encoding))
     raise_all(faults + rules.faults())
     return rules
 
 
-def _locate(grids: list[Grid], options: Options) -> tuple[Grid, tuple[int, int, int]]:
+def _locate(grids: list[Grid], options: Options) -> tuple[Grid, _Layout]:
     """The worksheet that holds rules, and its layout."""
     grids = [grid for grid in grids if any(map(any, grid.rows))] or grids[:1] or [Grid([])]
     if len(grids) == 1:
-        return grids[0], _columns(grids[0], options)
+        return grids[0], _layout(grids[0], options)
     headed = []
     for grid in grids:
         with suppress(InputError):
-            if (layout := _columns(grid, options, guess=False))[0] >= 0:
+            if (layout := _layout(grid, options, guess=False)).header >= 0:
                 headed.append((grid, layout))
     if len(headed) != 1:
-        titles = ", ".join(grid.worksheet[1] for grid in grids if grid.worksheet)
+        titles = ", ".join(grid.worksheet.title for grid in grids if grid.worksheet)
         raise InputError(f"say with --sheet which worksheet holds the rules: {titles}", Place(grids[0].file))
     return headed[0]
 
 
-def _columns(grid: Grid, options: Options, guess: bool = True) -> tuple[int, int, int]:
-    """The header's row (-1 for none), and the columns of the names and the rules."""
+def _headed_columns(options: Options, cells: Sequence[str]) -> tuple[int | None, int | None]:
+    """The columns that a row heads as those of the names and of the rules."""
     rule_headers = (fold_name(options.rule_column),) if options.rule_column else _RULE_HEADERS
     name_headers = (fold_name(options.name_column),) if options.name_column else _NAME_HEADERS
-    filled = [(row, cells) for row, cells in enumerate(grid.rows) if sum(bool(c.strip()) for c in cells) > 1]
-    for row, cells in filled[:_HEADER_SEARCH_ROWS]:
-        folded = [fold_name(cell) for cell in cells]
-        rule = next((folded.index(header) for header in rule_headers if header in folded), None)
-        name = next(
-            (i for header in name_headers for i, cell in enumerate(folded) if cell == header and i != rule), None
-        )
-        others = [column for column, cell in enumerate(folded) if cell and column not in (rule, name)]
-        if rule is not None and name is None and not options.name_column and others[0] > rule:
-            raise InputError(
-                "cannot tell which column holds the names; head it 'name', or give --name-column", grid.place(row, 0)
-            )
-        if rule is not None and (name is not None or not options.name_column):
-            return row, others[0] if name is None else name, rule
-        is_pair = name is not None and len(others) == 1 and row == filled[0][0] and not options.rule_column
-        if guess and name is not None and is_pair and re.fullmatch(r"[\w ]+", cells[others[0]]):
-            return row, name, others[0]
-    if not filled and not any(cell.strip() for cells in grid.rows for cell in cells):
-        return -1, 0, 1
-    row, cells = filled[0] if filled else (0, grid.rows[0])
+    folded = [fold_name(cell) for cell in cells]
+    rule = next((folded.index(header) for header in rule_headers if header in folded), None)
+    name = next((i for header in name_headers for i, cell in enumerate(folded) if cell == header and i != rule), None)
+    return name, rule
+
+
+def _header_score(options: Options, cells: Sequence[str]) -> int:
+    name, rule = _headed_columns(options, cells)
+    if rule is None or (name is None and options.name_column):
+        return 0
+    return 1 if name is None else 2
+
+
+def _layout(grid: Grid, options: Options, guess: bool = True) -> _Layout:
+    """With `guess`, any words beside the header of the names head the rules."""
+    if not any(map(filled, grid.rows)):
+        return _Layout(-1, 0, 1)
+    wide = [row for row, cells in enumerate(grid.rows) if filled(cells) > 1]
+    found = find_header([grid.rows[row] for row in wide], partial(_header_score, options))
+    row = 0 if found is None else wide[found]
+    cells, place = grid.rows[row], grid.place(row, 0)
+    name, rule = _headed_columns(options, cells)
     used = [column for column, cell in enumerate(cells) if cell.strip()]
+    others = [column for column in used if column not in (name, rule)]
+    if name is not None and rule is not None:
+        return _Layout(row, name, rule)
+    if rule is not None and others and not options.name_column:
+        if others[0] > rule:
+            raise InputError("cannot tell which column holds the names; head it 'name', or give --name-column", place)
+        return _Layout(row, others[0], rule)
+    is_pair = guess and len(others) == 1 and not options.rule_column
+    if name is not None and is_pair and re.fullmatch(r"[\w ]+", cells[others[0]]):
+        return _Layout(row, name, others[0])
     if options.rule_column or options.name_column:
         wanted = " and ".join(repr(column) for column in (options.name_column, options.rule_column) if column)
-        raise InputError(f"no header row has {wanted}; the first is: {', '.join(cells)}", grid.place(row, 0))
-    if not filled or (
-        re.fullmatch(r"[^\W\d][\w ]*", cells[used[1]].strip()) and not _is_rule(cells[used[1]], filled[1:])
-    ):
+        raise InputError(f"no header row has {wanted}; the first is: {', '.join(cells)}", place)
+    if found is None or _is_heading(cells[used[1]], grid.rows[row + 1 :]):
         cause = "cannot tell which columns hold the names and the rules"
-        raise InputError(
-            f"{cause}; head them 'name' and 'rule', or give --name-column and --rule-column", grid.place(row, 0)
-        )
-    return -1, used[0], used[1]
+        raise InputError(f"{cause}; head them 'name' and 'rule', or give --name-column and --rule-column", place)
+    return _Layout(-1, used[0], used[1])
 
 
-def _is_rule(words: str, later: list[tuple[int, list[str]]]) -> bool:
-    """Whether a first row's plain words are a rule, not a header: they hold a keyword or recur below."""
-    below = {word for _, cells in later for cell in cells for word in re.findall(r"\w+", cell)}
-    return bool(re.search(r"(?i)\b(and|or|not|xor|true|false)\b", words)) or words.strip() in below
+def _is_heading(cell: str, later: list[list[str]]) -> bool:
+    """Whether a first row's cell is plain words, and no rule: they hold no keyword, and do not recur below."""
+    if not re.fullmatch(r"[^\W\d][\w ]*", cell.strip()) or re.search(r"(?i)\b(and|or|not|xor|true|false)\b", cell):
+        return False
+    return not any(cell.strip() in re.findall(r"\w+", other) for cells in later for other in cells)
 
 
-def _statement(name: str, text: str, notes: str, place: Place) -> Rule | Assumption | Integers:
+def _statement(name: str, text: str, notes: str, place: Place) -> Rule | Assumption | Declaration:
     if not name:
         raise InputError("this rule has no name", place)
-    if name.lower() == "integer":
-        return Integers(integer_names(text, place), place=place)
+    if keyword := _declaring(name, text):
+        return Declaration(keyword, declared_names(keyword, text, place), place=place)
     source = _read(text, f"  # {notes}" if notes else "", place)
     if name.lower() == "assume":
         return Assumption.from_source(source, place=place)
     key = name.removeprefix("@") or name
     head = (atom if key == name else reentry)(unquote(key) if re.fullmatch(QUOTED, key) else key)
     return Rule.from_source(source, head=head, place=place)
+
+
+def _declaring(name: str, text: str) -> Keyword | None:
+    """The kind of declaration that a row is, if it is one. `exact` beside more than names is a rule's name."""
+    keyword = declaring(name)
+    return None if keyword == "exact" and not lists_names(text) else keyword
 
 
 def _read(text: str, tail: str, place: Place) -> Source:
@@ -185,14 +215,15 @@ def write(rules: RuleSet) -> bytes:
             place = Place(rules.origin.file) if isinstance(item, Comment) else item.place
             raise InputError(f"{what} cannot be written: {fault}; write CSV instead", place)
         changes |= cells
-    facts = {item.place for item in rules.statements if isinstance(item, Assumption | Integers)}
+    facts = {item.place for item in rules.statements if isinstance(item, Assumption | Declaration)}
     emptied = [row for head, row in sheet.rows.items() if head not in rules.definitions]
     for row in emptied + [row for place, row in sheet.others.items() if place not in facts]:
         changes[row, sheet.name_column] = changes[row, sheet.rule_column] = ""
     if rules.origin.format == "xlsx":
         return sheet.grid.as_workbook(changes)
     keep = not is_new and (rules.origin.format == "tsv") == sheet.grid.file.lower().endswith(".tsv")
-    return sheet.grid.as_delimited(changes, None if keep else "\t" if rules.origin.format == "tsv" else ",")
+    text = sheet.grid.as_delimited(changes, None if keep else "\t" if rules.origin.format == "tsv" else ",")
+    return Encoding(rules.origin.encoding.codec).encode(text)  # the text has its own line ends
 
 
 def _changed_cells(rules: RuleSet, sheet: Sheet, is_new: bool) -> Iterator[tuple[Statement, dict[Cell, str]]]:
@@ -201,8 +232,12 @@ def _changed_cells(rules: RuleSet, sheet: Sheet, is_new: bool) -> Iterator[tuple
     free = len(sheet.grid.rows)
     for item in rules.statements:
         if isinstance(item, Rule) and item.head in sheet.rows:
-            if not (item.is_as_written and item.place == sheet.grid.place(sheet.rows[item.head], sheet.rule_column)):
-                yield item, {(sheet.rows[item.head], sheet.rule_column): _cell_text(writer, item)}
+            row = sheet.rows[item.head]
+            if not (item.is_as_written and item.place == sheet.grid.place(row, sheet.rule_column)):
+                text = _cell_text(writer, item)
+                yield item, {(row, sheet.rule_column): text}
+                if _declaring(sheet.grid.cell(row, sheet.name_column).strip(), text):  # it has shrunk to a name
+                    yield item, {(row, sheet.name_column): _name(item)}
             continue
         comment = ""
         if isinstance(item, Comment):
@@ -211,8 +246,8 @@ def _changed_cells(rules: RuleSet, sheet: Sheet, is_new: bool) -> Iterator[tuple
             name, text = re.sub(r"^#(?=\d)", "# ", item.text.strip()), ""
         elif not isinstance(item, Rule) and item.place in sheet.others:
             continue
-        elif isinstance(item, Integers):
-            name, text = "integer", ", ".join(map(quote, item.names))
+        elif isinstance(item, Declaration):
+            name, text = item.keyword, ", ".join(map(quote, item.names))
         else:
             name, text = _name(item) if isinstance(item, Rule) else "assume", writer.on_one_line(item)
             comments = item.comments
@@ -233,7 +268,8 @@ def _cell_text(writer: StatementWriter, formula: Formula) -> str:
 
 def _name(rule: Rule) -> str:
     special = (
-        rule.name.lower() in ("assume", "integer")
+        rule.name.lower() == "assume"
+        or declaring(rule.name)
         or rule.name.startswith(("@", "`"))
         or _COMMENT.match(rule.name)
         or rule.name != rule.name.strip()

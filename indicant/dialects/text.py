@@ -12,12 +12,14 @@ from indicant.errors import InputError, Place, raise_all
 from indicant.forms.form import atom, reentry
 from indicant.forms.names import BRACED, KEYWORDS, QUOTED, STRING, WORD, quote, unquote
 from indicant.forms.ruleset import Origin, RuleSet
-from indicant.forms.statements import Assumption, Comment, Integers, Rule, Statement
+from indicant.forms.statements import Assumption, Comment, Declaration, Keyword, Rule, Statement
 from indicant.forms.variables import leaf_text
 from indicant.storage.files import decode
 
 _HEAD = re.compile(rf"\s*(@?)({WORD}|{QUOTED})\s*=(?!=)")
-_KEYWORD = re.compile(r"\s*(assume|integer)\b", re.IGNORECASE)
+_KEYWORD = re.compile(r"\s*(assume|integer|exact)\b", re.IGNORECASE)
+_NAME = rf"{WORD}|{QUOTED}"
+_EXAMPLES: dict[Keyword, str] = {"integer": "integer age, children", "exact": "exact tier, country"}
 _QUOTED_TEXT = re.compile(rf"{STRING}|{QUOTED}|{BRACED}")
 _OPERATOR = r"[&|^∧∨⊕→↔<>=≤≥≠+*/%-]|!="
 _STARTS_WITH_OPERATOR = re.compile(rf"\s*(?:{_OPERATOR}|(?:and|or|xor|in|not\s+in)(?![\w.]))", re.IGNORECASE)
@@ -31,10 +33,10 @@ def read(data: bytes, origin: Origin, options: Options) -> RuleSet:
     return RuleSet.of(read_statements(text, origin.file, origin.format), origin._replace(encoding=encoding))
 
 
-def read_facts(text: str, file: str) -> tuple[Assumption | Integers, ...]:
+def read_facts(text: str, file: str) -> tuple[Assumption | Declaration, ...]:
     """A file of assumptions, in which the word `assume` may be left out."""
     statements = read_statements(text, file, "lof" if file.lower().endswith(".lof") else "rules", facts_only=True)
-    return tuple(item for item in statements if isinstance(item, Assumption | Integers))
+    return tuple(item for item in statements if isinstance(item, Assumption | Declaration))
 
 
 def read_statements(text: str, file: str, notation: str, facts_only: bool = False) -> list[Statement]:
@@ -88,7 +90,10 @@ def statement(raw: str, code: str, notation: str, place: Place, facts_only: bool
     if facts_only and head and _NEXT_RULE.match(code.lstrip()):
         raise InputError("this defines a rule, but a file of assumptions holds conditions; to compare, write ==", place)
     head = None if facts_only else head
-    opening = head or _KEYWORD.match(code) or (re.match("()", code) if facts_only else None)
+    keyword = _KEYWORD.match(code)
+    if facts_only and keyword and keyword[1].lower() == "exact" and not lists_names(code[keyword.end() :]):
+        keyword = None  # a condition on a variable of that name
+    opening = head or keyword or (re.match("()", code) if facts_only else None)
     if opening is None:
         cause = "expected 'name = expression'"
         if re.match(r"[^=<>!&|()]+=(?!=)", code):
@@ -97,8 +102,8 @@ def statement(raw: str, code: str, notation: str, place: Place, facts_only: bool
     start = opening.end()
     start += len(raw[start:]) - len(raw[start:].lstrip(" \t"))  # in `raw`, so that a comment here is not passed over
     end = max(start, len(code.rstrip()))
-    if not head and opening[1].lower() == "integer":
-        return Integers(integer_names(code[start:end], place), raw, place)
+    if not head and (declared := declaring(opening[1])):
+        return Declaration(declared, declared_names(declared, code[start:end], place), raw, place)
     if head and not head[1] and head[2].lower() in KEYWORDS:
         raise InputError(f"'{head[2]}' is a keyword; as a name it goes in backticks", place.at(raw, head.start(2)))
     place = place.at(raw, start)
@@ -111,12 +116,21 @@ def statement(raw: str, code: str, notation: str, place: Place, facts_only: bool
     return Rule.from_source(source, head=reentry(name) if head[1] else atom(name), place=place)
 
 
-def integer_names(text: str, place: Place) -> tuple[str, ...]:
-    name = rf"{WORD}|{QUOTED}"
-    names = re.findall(name, text)
-    if not re.fullmatch(rf"(?:{name})(?:[\s,]+(?:{name}))*", text.strip()) or KEYWORDS & set(map(str.lower, names)):
-        raise InputError("expected the names of variables, as in 'integer age, children'", place)
-    return tuple(map(unquote, names))
+def declaring(word: str) -> Keyword | None:
+    """The kind of declaration that a word opens, if any."""
+    return next((keyword for keyword in _EXAMPLES if keyword == word.lower()), None)
+
+
+def lists_names(text: str) -> bool:
+    if not re.fullmatch(rf"(?:{_NAME})(?:[\s,]+(?:{_NAME}))*", text.strip()):
+        return False
+    return KEYWORDS.isdisjoint(map(str.lower, re.findall(_NAME, text)))
+
+
+def declared_names(keyword: Keyword, text: str, place: Place) -> tuple[str, ...]:
+    if not lists_names(text):
+        raise InputError(f"expected the names of variables, as in '{_EXAMPLES[keyword]}'", place)
+    return tuple(map(unquote, re.findall(_NAME, text)))
 
 
 def write(rules: RuleSet) -> bytes:
@@ -125,8 +139,8 @@ def write(rules: RuleSet) -> bytes:
     for item in rules.statements:
         if isinstance(item, Comment):
             lines += [] if item.format else [item.text]
-        elif isinstance(item, Integers):
-            lines.append(item.text or "integer " + ", ".join(map(quote, item.names)))
+        elif isinstance(item, Declaration):
+            lines.append(item.text or f"{item.keyword} " + ", ".join(map(quote, item.names)))
         else:
             lead = f"{leaf_text(item.head)} = " if isinstance(item, Rule) else "assume "
             if "\n" in lead:

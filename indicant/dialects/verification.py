@@ -6,7 +6,7 @@ from indicant.forms.failures import failures_by_rule
 from indicant.forms.form import VOID, Form, conjunction, substitute
 from indicant.forms.registry import expansion
 from indicant.forms.ruleset import RuleSet
-from indicant.forms.statements import Assumption, Integers
+from indicant.forms.statements import Assumption, Declaration
 from indicant.forms.variables import leaf_text
 from indicant.proof import Claim, check_claims, compare, evaluations, unguarded
 
@@ -18,8 +18,10 @@ def difference(given: RuleSet, read_back: RuleSet, has_facts: bool) -> str | Non
     """
     if set(given) != set(read_back):
         return f"the name {min(set(given) ^ set(read_back))}"
-    if has_facts and (_integers(given) != _integers(read_back) or not _assume_the_same(given, read_back)):
-        return "the assumptions"
+    if has_facts and (_declared(given) != _declared(read_back) or not _assume_the_same(given, read_back)):
+        return "the assumptions and declarations"
+    if has_facts and (differing := given.standing_alone().exact_variables ^ read_back.exact_variables):
+        return f"the spellings that match {min(differing)}"
     if not given.definitions.keys() <= read_back.definitions.keys():  # a circuit's wires have been renamed
         return next((match.name for match in compare(given, read_back) if match.status != "equivalent"), None)
     claims = [*_same_values(given, read_back), *_same_guards(given, read_back)]
@@ -27,8 +29,8 @@ def difference(given: RuleSet, read_back: RuleSet, has_facts: bool) -> str | Non
     return next((leaf_text(head) for (head, _), v in zip(claims, verdicts, strict=True) if not v.holds), None)
 
 
-def _integers(rules: RuleSet) -> set[str]:
-    return {name for statement in rules.statements if isinstance(statement, Integers) for name in statement.names}
+def _declared(rules: RuleSet) -> set[tuple[str, str]]:
+    return {(line.keyword, name) for line in rules.statements if isinstance(line, Declaration) for name in line.names}
 
 
 def _assume_the_same(given: RuleSet, read_back: RuleSet) -> bool:

@@ -12,7 +12,7 @@ from indicant.forms.conditions import Comparison
 from indicant.forms.expressions import Expression
 from indicant.forms.form import ATOM, MAX_SHOWN, REENTRY, Form, atom, reentry, walk
 from indicant.forms.registry import Registry, on_cycles
-from indicant.forms.statements import Assumption, Formula, Integers, Rule, Statement
+from indicant.forms.statements import DECLARED_TYPES, Assumption, Declaration, Formula, Keyword, Rule, Statement
 from indicant.forms.trees import class_forms
 from indicant.forms.variables import leaf_text, subject, type_of
 from indicant.names import fold_text
@@ -42,7 +42,7 @@ class Origin(NamedTuple):
     structure: Structure = Structure.RULES
     sheet: Any = None
     """The table that the rules stand in, which only its dialect looks into."""
-    facts: tuple[Assumption | Integers, ...] = ()
+    facts: tuple[Assumption | Declaration, ...] = ()
     """From another file. They apply, but are written only where a result rests on them."""
 
 
@@ -63,10 +63,11 @@ class RuleSet(Mapping[str, Form]):
         registry: Mapping[str, Form | str] | None = None,
         assumptions: Iterable[Form | str] = (),
         integers: Iterable[str] = (),
+        exact: Iterable[str] = (),
     ) -> None:
-        whole = tuple(integers)
+        declarations = Declaration("integer", tuple(integers)), Declaration("exact", tuple(exact))
         self.statements = (
-            *([Integers(whole)] if whole else []),
+            *(declaration for declaration in declarations if declaration.names),
             *(Assumption(**self._formula(given)) for given in assumptions),
             *(Rule(head=reentry(key), **self._formula(given)) for key, given in (registry or {}).items()),
             *(Rule(head=atom(name), **self._formula(given)) for name, given in (rules or {}).items()),
@@ -174,20 +175,34 @@ class RuleSet(Mapping[str, Form]):
         return [s for s in (*self.origin.facts, *self.statements) if isinstance(s, Assumption)]
 
     @cached_property
+    def declarations(self) -> list[Declaration]:
+        return [s for s in (*self.origin.facts, *self.statements) if isinstance(s, Declaration)]
+
+    def declared(self, keyword: Keyword) -> frozenset[str]:
+        return frozenset(name for line in self.declarations if line.keyword == keyword for name in line.names)
+
+    @cached_property
     def integers(self) -> frozenset[str]:
-        return frozenset(
-            name for s in (*self.origin.facts, *self.statements) if isinstance(s, Integers) for name in s.names
-        )
+        return self.declared("integer")
+
+    @cached_property
+    def strings(self) -> dict[str, set[str]]:
+        """For each variable that is compared with strings, those strings."""
+        found: dict[str, set[str]] = {}
+        for comparison in (leaf.condition for leaf in self.leaves):
+            if isinstance(comparison, Comparison) and comparison.type == "string":
+                found.setdefault(comparison.variable, set()).update(str(each.value) for each in comparison.constants)
+        return found
 
     @cached_property
     def exact_variables(self) -> frozenset[str]:
-        """Those for which the rules tell two spellings of a string apart, so that a cell must match one exactly."""
-        spellings: dict[tuple[str, str], set[str]] = {}
-        for comparison in (leaf.condition for leaf in self.leaves):
-            if isinstance(comparison, Comparison) and comparison.type == "string":
-                for text in (str(constant.value) for constant in comparison.constants):
-                    spellings.setdefault((comparison.variable, fold_text(text)), set()).add(text)
-        return frozenset(variable for (variable, _), texts in spellings.items() if len(texts) > 1)
+        """Those whose cells must match a string exactly: by an `exact` line, or as the rules tell spellings apart."""
+        told_apart = {name for name, texts in self.strings.items() if len(set(map(fold_text, texts))) < len(texts)}
+        return self.declared("exact") | told_apart
+
+    def standing_alone(self) -> RuleSet:
+        """Without the facts from another file."""
+        return RuleSet.of(self.statements, self.origin._replace(facts=())) if self.origin.facts else self
 
     @cached_property
     def leaves(self) -> list[Form]:
@@ -239,9 +254,17 @@ class RuleSet(Mapping[str, Form]):
             if (earlier := first.setdefault(rule.head, rule)) is not rule:
                 cause = f"duplicate name: {leaf_text(rule.head)} is already defined on line {earlier.place.line}"
                 faults.append(InputError(cause, rule.place._replace(column=1)))
-        if not self.integers and not any(leaf.kind is REENTRY or leaf.condition for leaf in self.leaves):
+        uses = dict.fromkeys(self, "a rule")
+        declared: dict[str, Keyword] = {}
+        for line in self.declarations:
+            for name in line.names:
+                if declared.setdefault(name, line.keyword) != line.keyword:
+                    faults.append(
+                        InputError(f"{name} is declared both {declared[name]} and {line.keyword}", line.place)
+                    )
+        uses |= {name: f"a {DECLARED_TYPES[keyword]}, by its declaration" for name, keyword in declared.items()}
+        if not declared and not any(leaf.kind is REENTRY or leaf.condition for leaf in self.leaves):
             return faults
-        uses = dict.fromkeys(self, "a rule") | dict.fromkeys(self.integers, "a number, by its declaration")
         for statement in (*self.statements, *self.origin.facts):
             for leaf in statement.form.leaves if isinstance(statement, Formula) else ():
                 assert isinstance(statement, Formula)

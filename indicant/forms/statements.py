@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 from indicant.errors import NOWHERE, Place
 from indicant.forms.expressions import Expression, Size
@@ -142,9 +142,18 @@ class Assumption(Formula):
     """`assume form`: a fact that holds wherever the rules are used."""
 
 
-class Integers(NamedTuple):
-    """`integer age, children`: variables that take whole numbers only."""
+Keyword = Literal["integer", "exact"]
+DECLARED_TYPES: dict[Keyword, str] = {"integer": "number", "exact": "string"}
 
+
+class Declaration(NamedTuple):
+    """A line that says something of each of some variables.
+
+    With `integer age, children`, they take whole numbers only. With `exact tier`, a cell matches a string only in
+    the same letter case and Unicode composition.
+    """
+
+    keyword: Keyword
     names: tuple[str, ...]
     text: str = ""
     place: Place = NOWHERE
@@ -157,4 +166,4 @@ class Comment(NamedTuple):
     format: str = ""
 
 
-Statement = Rule | Assumption | Integers | Comment
+Statement = Rule | Assumption | Declaration | Comment

@@ -13,6 +13,7 @@ from indicant.forms.variables import leaf_text, refuse_mixed_types
 from indicant.proof.assumptions import Assumptions
 from indicant.proof.checker import Claim, check_claims
 from indicant.proof.encoding import Counterexample
+from indicant.proof.letter_case import matched_differently, spelled_out
 from indicant.runtime.collection import rare_collection
 
 T = TypeVar("T")
@@ -106,8 +107,20 @@ def compare(first: RuleSet, second: RuleSet) -> list[Match]:
     """Compare two rule sets name by name, under the first's assumptions and on its care set.
 
     Entries that are state are compared by their next-state functions. Abbreviations only count through their uses.
+    Where only one set matches a variable exactly, two rules must also agree on every other spelling of its strings.
     """
     refuse_mixed_types([*first.leaves, *second.leaves])
+    matches = _compare_as_written(first, second)
+    if not matched_differently(first, second):
+        return matches
+    on_all_spellings = _compare_as_written(spelled_out(first, second), spelled_out(second, first))
+    return [
+        written if spelled.status == "equivalent" else spelled
+        for written, spelled in zip(matches, on_all_spellings, strict=True)
+    ]
+
+
+def _compare_as_written(first: RuleSet, second: RuleSet) -> list[Match]:
     state = _shared_state(first, second)
     if first.assumptions:
         Meaning(first, state).refuse_contradiction()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -25,8 +24,7 @@ from indicant.rewrite.pipeline import Simplification, simplify_rules
 from indicant.rewrite.reports import RuleReport
 from indicant.runtime.progress import Progress
 from indicant.storage.files import STANDARD_STREAM, StrPath, display_name, make_folder, read_bytes, write_whole
-from indicant.storage.inputs import note_input
-from indicant.tables.workbook import is_workbook
+from indicant.storage.inputs import note_encoding, note_input
 
 
 class FileReport(NamedTuple):
@@ -48,6 +46,8 @@ class FileReport(NamedTuple):
     """The facts from another file that the result rests on, where its format cannot hold them."""
     kinds: tuple[str, str]
     """What the input and the output are, for the guard against replacing an input."""
+    codec: str = "utf-8"
+    """Of the input."""
     content: bytes = b""
     """The output, if its target is `-`."""
     diff: str = ""
@@ -112,6 +112,8 @@ def simplify_files(
 
     def written(number: int, outcome: FileReport | InputError) -> tuple[int, FileReport | InputError]:
         target = targets[files[number]]
+        if isinstance(outcome, FileReport):
+            note_encoding(outcome.file, outcome.codec)  # a worker's own note stays in its process
         if isinstance(outcome, InputError) or target in (None, STANDARD_STREAM):
             return number, outcome
         try:
@@ -201,29 +203,40 @@ def _simplified(how: _Settings, jobs: int, progress: Progress | None, job: _Job)
         seconds=time.perf_counter() - started,
         unwritten_premises=[on_one_line(fact) for fact in premises if isinstance(fact, Assumption)],
         kinds=(formats.file_kind(before, before.origin.format), formats.file_kind(before, to)),
+        codec=before.origin.encoding.codec,
         content=content,
         diff=diff,
     )
 
 
 def _content(done: Simplification, data: bytes, target: str) -> bytes:
-    """A file in which nothing changes stays the same to the byte."""
-    is_same = done.after.origin.format == done.before.origin.format and not done.has_shrunk
-    if is_same and not (target == STANDARD_STREAM and is_workbook(data)):
+    """A file in which nothing changes stays the same to the byte. Standard output gets Unicode text."""
+    before, after = done.before, done.after
+    is_same = (
+        after.origin.format == before.origin.format
+        and after.declarations == before.declarations
+        and not done.has_shrunk
+    )
+    if is_same and target != STANDARD_STREAM:
         return data
-    return formats.dump_for(done.after, target, done.after.origin.format)
+    if is_same and not formats.is_from_workbook(before):
+        encoding = before.origin.encoding
+        return data.decode(encoding.codec).encode() if encoding.is_legacy else data
+    return formats.dump_for(after, target, after.origin.format)
 
 
 def _diff(done: Simplification, data: bytes) -> str:
     """A workbook is compared as the CSV text of its worksheet."""
-    old = formats.dump_for(done.before, STANDARD_STREAM, None) if is_workbook(data) else data
-    new = _content(done, data, STANDARD_STREAM)
-    return unified_diff(_exact_text(old), _exact_text(new), done.before.origin.file)
+    before = done.before
+    old = formats.dump_for(before, STANDARD_STREAM, None) if formats.is_from_workbook(before) else data
+    new, printed = _content(done, data, STANDARD_STREAM), done.after.origin.encoding
+    old_text = _exact_text(old, before.origin.encoding.codec)
+    return unified_diff(old_text, _exact_text(new, "utf-8" if printed.is_legacy else printed.codec), before.origin.file)
 
 
-def _exact_text(data: bytes) -> str:
+def _exact_text(data: bytes, codec: str) -> str:
     """With its line ends and any UTF-8 byte-order mark, which a patch has to match."""
-    return data.decode(json.detect_encoding(data).removesuffix("-sig"))
+    return data.decode(codec.removesuffix("-sig"))
 
 
 def _reinterpreted(before: RuleSet, after: RuleSet) -> list[str]:

@@ -14,6 +14,7 @@ from indicant.forms.variables import refuse_mixed_types
 from indicant.minimise import Effort
 from indicant.proof import Meaning
 from indicant.rewrite.laws import Law
+from indicant.rewrite.passes.exactness import keep_exactness
 from indicant.rewrite.passes.inputs import keep_inputs
 from indicant.rewrite.passes.premises import state_premises
 from indicant.rewrite.passes.records import PassResult, Settings
@@ -111,4 +112,5 @@ def _passes(rules: RuleSet, target: Dialect, settings: Settings, share: bool) ->
         result = result.then(keep_inputs(result.rules))
     if target.has_facts:
         result = result.then(state_premises(rules, result.rules))
+        result = result.then(keep_exactness(rules, result.rules))
     return result

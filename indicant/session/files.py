@@ -22,7 +22,7 @@ from indicant.errors import InputError, Place
 from indicant.forms.form import MARK, atom
 from indicant.forms.names import quote
 from indicant.forms.ruleset import Origin, RuleSet, Structure
-from indicant.forms.statements import Assumption, Comment, Integers, Rule, Statement
+from indicant.forms.statements import Assumption, Comment, Declaration, Rule, Statement
 from indicant.rewrite.laws import parse_law, read_laws
 from indicant.runtime.terminal import Styled, visible
 from indicant.session.commands import COMMANDS, command
@@ -136,8 +136,8 @@ def _as_new_version(rules: RuleSet, existing: RuleSet) -> RuleSet:
 def _content(statement: Statement) -> Hashable:
     if isinstance(statement, Rule):
         return statement.head, statement.form
-    if isinstance(statement, Integers):
-        return statement.names
+    if isinstance(statement, Declaration):
+        return statement.keyword, statement.names
     return statement.form if isinstance(statement, Assumption) else statement
 
 

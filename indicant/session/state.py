@@ -14,7 +14,7 @@ from indicant.forms.expressions import Expression, transform
 from indicant.forms.form import REENTRY, Form, atom, conjunction, substitute
 from indicant.forms.names import BRACED, QUOTED, WORD
 from indicant.forms.ruleset import Origin, RuleSet
-from indicant.forms.statements import Assumption, Integers, Rule, Statement
+from indicant.forms.statements import Assumption, Declaration, Rule, Statement
 from indicant.forms.translation import expression_of, with_conjunctions
 from indicant.forms.variables import leaf_text
 from indicant.proof.equivalence import Meaning
@@ -123,7 +123,7 @@ class State:
     def alone(self, rule: Rule) -> RuleSet:
         """A rule as a rule set of its own, under the loaded assumptions."""
         facts = [Assumption(form=fact) for fact in self.meaning.assumptions.bearing_on([rule.form])]
-        return RuleSet.of([Integers(tuple(self.rules.integers)), *facts, rule], Origin())
+        return RuleSet.of([Declaration("integer", tuple(self.rules.integers)), *facts, rule], Origin())
 
     def defining(self, statements: list[Statement]) -> State:
         """With more statements. A rule takes the place of the one that had its name."""

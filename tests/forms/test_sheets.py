@@ -1,4 +1,6 @@
+import re
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -90,3 +92,55 @@ def test_a_new_workbook_holds_text_only(here):
 def test_a_damaged_workbook_is_refused(here):
     with pytest.raises(InputError, match="not a readable xlsx"):
         RuleSet.read(here("bad.xlsx", b"PK\x03\x04 cut short"))
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("name,rule,tel,link\r\nr,a & a,+1 (2) 3,=A2\r\n", "name,rule,tel,link\r\nr,a,+1 (2) 3,=A2\r\n"),
+        ('name,rule,x\r\nr,a & a,"1\n2"\r\ns,b,"3\n4"\n', 'name,rule,x\r\nr,a,"1\n2"\r\ns,b,"3\n4"\n'),
+        ('"name";"rule";"x"\n"r";"a & a";"say ""x;y"""', '"name";"rule";"x"\n"r";"a";"say ""x;y"""'),
+        ("name, rule, x\rr, a & a,  5' 2\"\r", "name, rule, x\rr, a,  5' 2\"\r"),
+        ('name,rule\nr,"a & a\r\n| b"\n', 'name,rule\nr,"a\r\n| b"\n'),
+        ("name,rule\nr,x = 1 or x = 2\n", 'name,rule\nr,"x in [1, 2]"\n'),
+    ],
+)
+def test_only_the_rule_cell_changes(cli, here, before, after):
+    assert cli("simplify", here("in.csv", before), "-o", "out.csv").status == 0
+    assert Path("out.csv").read_bytes().decode() == after
+
+
+def test_another_delimiter_neither_adds_nor_drops_a_guard():
+    rules = RuleSet.parse("sep=;\nname;rule;x;y\nr;a;+1 (2); =A1\n", "csv")
+    assert rules.to_text("tsv") == "name\trule\tx\ty\nr\ta\t+1 (2)\t =A1\n"
+
+
+def test_a_title_with_a_header_word_is_no_header():
+    assert list(RuleSet.parse("Rules,draft 3\nname,rule\nr,a\n", "csv")) == ["r"]
+
+
+@pytest.mark.parametrize("rule", ["a & a", "a"])
+@pytest.mark.parametrize(
+    ("codec", "name", "options"), [("cp1252", "größe", []), ("cp1250", "łąka", ["--encoding", "cp1250"])]
+)
+@pytest.mark.parametrize(("file", "layout"), [("in.csv", "name,rule\r\n{},{}\r\n"), ("in.rules", "{} = {}\r\n")])
+def test_a_file_keeps_its_encoding_and_a_pipe_gets_utf_8(cli, here, rule, codec, name, options, file, layout):
+    here(file, layout.format(name, rule).encode(codec))
+    printed = cli("simplify", file, *options)
+    assert printed.out.splitlines() == layout.format(name, "a").splitlines()
+    assert re.findall(r"(.*) was read as", printed.err) == [file]
+    assert (f"+{name}" in cli("simplify", file, "--diff", *options).out) == (rule != "a")
+    assert cli("simplify", file, "-o", file, *options).status == 0
+    assert Path(file).read_bytes() == layout.format(name, "a").encode(codec)
+
+
+def test_workers_report_the_encoding(process, here):
+    files = [here(name, "name,rule\ngröße,a & a\n".encode("cp1252")) for name in ("a.csv", "b.csv")]
+    said = process("simplify", *files, "-o", "out", "--jobs", "2").stderr
+    assert sorted(re.findall(r"(.*) was read as Windows-1252", said)) == files
+
+
+def test_a_text_file_of_rules_loads_no_table_code(process, here):
+    imports = process("simplify", here("r.rules", "r = a & a\n"), PYTHONVERBOSE="1").stderr
+    assert "import 'indicant.rewrite.batch'" in imports
+    assert re.findall(r"import '(indicant\.tables.*?|numpy|polars|openpyxl)'", imports) == []

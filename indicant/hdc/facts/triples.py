@@ -84,10 +84,11 @@ def parse_triples(data: bytes, file: str, header: bool | None = None, encoding: 
     """
     data = unzipped(data, file)
     if workbook.is_workbook(data):
-        sheets = [rows for _, rows in workbook.worksheets(data, file, None) if any(map(any, rows))]
+        sheets = [sheet for sheet in workbook.read_worksheets(data, file) if any(map(any, sheet.rows))]
         if len(sheets) > 1:
             raise InputError("this workbook has several worksheets; save the one with the facts alone", Place(file))
-        triples = _from_rows(((row, n) for rows in sheets for n, row in enumerate(rows, 1)), file, header)
+        sheet = sheets[0] if sheets else workbook.Worksheet("")
+        triples = _from_rows(((row, n) for n, row in enumerate(sheet.rows, 1)), file, header, sheet)
     else:
         text = decode(data, file, encoding)[0]
         lines = text.split("\n")
@@ -184,7 +185,7 @@ def _header_index(rows: list[list[str]], header: bool | None) -> int | None:
     return find_header(rows, is_wide) if header else None
 
 
-def _from_rows(rows: _Rows, file: str, header: bool | None) -> list[Triple]:
+def _from_rows(rows: _Rows, file: str, header: bool | None, sheet: workbook.Worksheet | None = None) -> list[Triple]:
     opening = [_Row(row, number) for row, number in islice(rows, SEARCHED_ROWS) if _filled(row)]
     while opening and re.match("#+ ", opening[0].cells[0]) and not named_columns(opening[0].cells):
         del opening[0]  # a comment with commas
@@ -197,6 +198,8 @@ def _from_rows(rows: _Rows, file: str, header: bool | None) -> list[Triple]:
     body = opening[next(facts, 0) if at is None else at + 1 :]
     margin = min((next(i for i, cell in enumerate(row) if cell.strip()) for row, _ in body), default=0)
     subject, relation, thing = columns or range(margin, margin + 3)
+    if sheet and body:
+        sheet.require_values(file, (subject, relation, thing), first_row=body[0].line - 1)
     needed = max(subject, relation, thing) + 1
     width = max(needed, len(heading) if columns else 0)
     triples: list[Triple] = []

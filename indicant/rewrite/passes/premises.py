@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from indicant.forms.form import Form, conjunction
 from indicant.forms.ruleset import RuleSet
-from indicant.forms.statements import Assumption, Comment, Integers, Statement
+from indicant.forms.statements import Assumption, Comment, Declaration, Statement
 from indicant.forms.variables import subject
 from indicant.proof import Claim, check_claims
 from indicant.proof.equivalence import Meaning, claims_of, minimal_subset
@@ -17,12 +18,12 @@ _Premise = Form | str
 """An assumed form, or the name of a variable that takes whole numbers only."""
 
 
-def premises_used(before: RuleSet, after: RuleSet) -> list[Assumption | Integers]:
+def premises_used(before: RuleSet, after: RuleSet) -> list[Assumption | Declaration]:
     """The facts from another file without which `after` is not proved equal to `before`."""
     if not before.origin.facts:
         return []
     meaning = Meaning(before, before.state | after.state)
-    alone = RuleSet.of(before.statements, before.origin._replace(facts=()))
+    alone = before.standing_alone()
     granted: set[_Premise] = {*alone.integers, *(meaning(fact.form) for fact in alone.assumptions)}
     own = set(granted)
     for claim in claims_of(before, after, assumed=False).values():
@@ -36,9 +37,9 @@ def premises_used(before: RuleSet, after: RuleSet) -> list[Assumption | Integers
         if further:
             granted.update(minimal_subset(further, partial(_follows, claim, given)))
     needed = granted - own
-    used: list[Assumption | Integers] = []
+    used: list[Assumption | Declaration] = []
     if whole := sorted(name for name in needed if isinstance(name, str)):
-        used.append(Integers(tuple(whole)))
+        used.append(Declaration("integer", tuple(whole)))
     for fact in before.origin.facts:
         if isinstance(fact, Assumption) and meaning(fact.form) in needed:
             needed.remove(meaning(fact.form))
@@ -54,13 +55,17 @@ def _follows(claim: Claim, given: list[_Premise], further: list[_Premise]) -> bo
 
 
 def state_premises(before: RuleSet, rules: RuleSet) -> PassResult:
-    """Add the facts that `rules` rest on: below the file's heading, and above the first statement's comments.
+    """Add the facts that `rules` rest on.
 
     If `gold -> member` is such a fact, `deal = gold and member` becomes `assume gold -> member` and `deal = gold`.
     """
-    premises = premises_used(before, rules)
+    return PassResult(with_premises(rules, premises_used(before, rules)), {})
+
+
+def with_premises(rules: RuleSet, premises: Sequence[Statement]) -> RuleSet:
+    """They go below the file's heading, and above the first statement's comments."""
     if not premises:
-        return PassResult(rules, {})
+        return rules
     statements: list[Statement] = list(rules.statements)
     position = 0
     for index, statement in enumerate(statements):
@@ -69,4 +74,4 @@ def state_premises(before: RuleSet, rules: RuleSet) -> PassResult:
         if not statement.text.strip():
             position = index + 1
     statements[position:position] = premises
-    return PassResult(RuleSet.of(statements, rules.origin), {})
+    return RuleSet.of(statements, rules.origin)
