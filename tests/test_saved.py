@@ -55,3 +55,12 @@ def test_a_session_with_vectors_facts_and_a_context():
     assert session.run(":ask [tea] / grows_in").startswith("India ")
     assert "rings" in session.run(":derive Saturn")
     assert session.run(":space") == "dim 512, modulus 4, seed 3"
+
+
+def test_models_that_tell_codes_apart_by_their_case():
+    rows = {"grade": ["A", "a", "a", "b"], "tier": ["Tin", "Tin", "gold", "Tin"]}
+    for name in ("grades-2.model", "grades-3.model"):
+        rules = RuleList.load(SAVED / name)
+        for model in (rules, RuleList.from_bytes(rules.to_bytes())):
+            assert model.predict_proba(rows)[:, 1].round(2).tolist() == [1.0, 0.0, 1.0, 0.13]
+            assert model.to_ruleset().declared("exact") == {"grade"}

@@ -55,8 +55,10 @@ def claim_for_memory(output: str) -> None:
 
 def read_questions(path: EncodedPath) -> dict[int, str]:
     """A file's questions, by their lines. Comments, and what follows a tab, are left out."""
-    texts = (line.strip().partition("\t")[0] for line in read_text(path).split("\n"))
-    questions = {line: text for line, text in enumerate(texts, 1) if text and not text.startswith("#")}
+    from indicant.hdc.questions.phrasing import unquoted
+
+    texts = (unquoted(line.strip().partition("\t")[0]) for line in read_text(path).split("\n"))
+    questions = {line: text for line, text in enumerate(texts, 1) if text and not text.startswith(("#", "```"))}
     if not questions:
         raise InputError("there are no questions here; write one a line", Place(display_name(path)))
     return questions

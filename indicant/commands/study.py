@@ -39,7 +39,9 @@ def run_study(
     if taken and os.path.join(folder, "study.memory") not in taken:
         raise InputError("this is here already, and not from an earlier study; choose another folder", Place(taken[0]))
     rules = RuleSet.read(core) if core else RuleSet()
-    concepts = {name: Meaning(rules)(form) for name, form in rules.items()}
+    concepts = RuleSet(
+        {name: Meaning(rules)(form) for name, form in rules.items()}, exact=sorted(rules.exact_variables)
+    )
     found = study(TableFile(table, encoding, decimal), target, core=concepts, **options)
     found.save(folder)
     return found, paths

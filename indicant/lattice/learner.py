@@ -144,7 +144,10 @@ class ConceptLearner(TransformerMixin, TableEstimator):  # type: ignore[misc]
         values = self.features_.values(table)
         targets = self._targets(y, len(values))
         self.standardiser_ = Standardiser.of(self.features_, values)
-        self._clamped = RuleSet({name: rule for name, rule in core.items() if isinstance(rule, str | Form)})
+        exact = sorted(self.core.exact_variables) if isinstance(self.core, RuleSet) else []
+        self._clamped = RuleSet(
+            {name: rule for name, rule in core.items() if isinstance(rule, str | Form)}, exact=exact
+        )
         anchored, inputs = [name for name in core if name not in self._clamped], self._inputs(table)
         width, units = len(self.standardiser_.means), self.max_concepts - len(self._clamped) + _SPARE_UNITS
         anchors = (
@@ -245,6 +248,6 @@ def _described(table: Table, holds: Array) -> Description:
                 leaf: cross(parse(s.opposite().text(rules.features), "rules")) for leaf, s in rules.sums.items()
             }
             form = rule.form if 1 in rule.votes else simplify(cross(substitute(rule.form, opposites)))
-            with Evaluator(RuleSet({"\n": form})) as evaluator:
+            with Evaluator(RuleSet({"\n": form}, exact=rules.exact_columns)) as evaluator:
                 fires = evaluator.on(table).values["\n"] == 1
     return Description(form, float((fires == holds).mean()))

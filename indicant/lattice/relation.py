@@ -80,7 +80,7 @@ class Relation:
 
                 data, attributes = pd.DataFrame(data, columns=attributes).infer_objects(), None
         if not isinstance(data, np.ndarray):
-            index = getattr(data, "index", None) if hasattr(data, "columns") and hasattr(data, "iloc") else None
+            index = getattr(data, "index", None) if hasattr(data, "iloc") and hasattr(data, "columns") else None
             has_names = objects is not None or (
                 index is not None and (index.dtype.kind not in "iu" or bool(index.name))
             )

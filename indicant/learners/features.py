@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 import zlib
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
@@ -143,16 +144,19 @@ def times_left_out(name: str) -> str:
 
 
 def _labels(column: Column, old: Sequence[str]) -> tuple[str, ...]:
-    """The old labels, and then the column's new ones, the commonest first."""
+    """The old labels, and then the column's new ones, the commonest first and each in its commonest spelling."""
+    spellings, codes = categories(column, str)
+    counts = np.bincount(codes[codes >= 0], minlength=len(spellings)).tolist()
+    present = Counter({label: count for label, count in sorted(zip(spellings, counts, strict=True)) if count})
     # Rules match a whole column either exactly or not, so `A` beside `a` keeps all its spellings apart.
-    is_exact = has_cased_codes([*old, *map(str.strip, column.texts)])
-    key = str if is_exact else fold_text
-    labels, codes = categories(column, key)
-    counts, known = np.bincount(codes[codes >= 0], minlength=len(labels)), set(map(key, old))
-    fresh = sorted(
-        (-count, label) for count, label in zip(counts, labels, strict=True) if count and key(label) not in known
-    )
-    return (*old, *(label for _, label in fresh))[:MAX_CATEGORIES]
+    key = str if has_cased_codes([*old, *present]) else fold_text
+    known = set(map(key, old))
+    commonest: dict[str, str] = {}
+    totals: Counter[str] = Counter()
+    for label, count in present.most_common():
+        if key(label) not in known:
+            totals[commonest.setdefault(key(label), label)] += count
+    return (*old, *(label for label, _ in totals.most_common()))[:MAX_CATEGORIES]
 
 
 def is_polars_or_arrow(source: Any) -> bool:

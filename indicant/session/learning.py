@@ -17,5 +17,7 @@ def learn_rules(session: Session, span: Span, **options: Any) -> str:
     if isinstance(learned, Evolved):
         return learned.rules.to_text() + learned.summary
     if not learned.model.rules_.soft_atoms and not state.rules.is_network:
-        session.state = state.defining(list(learned.model.to_ruleset().rules))
+        rules = learned.model.to_ruleset()
+        declared = [line for line in rules.declarations if not state.rules.declared(line.keyword) >= set(line.names)]
+        session.state = state.defining([*declared, *rules.rules])
     return f"{learned.model.rules_}\n{learned}"

@@ -1,10 +1,12 @@
 """Files that could be misread: RDF's labels and blank nodes, headers, and tables that are not facts."""
 
+import polars as pl
 import pytest
 
 from indicant import InputError
 from indicant.hdc import FactMemory
 from indicant.hdc.facts.triples import parse_triples
+from indicant.hdc.questions.phrasing import parse_examples
 from indicant.session import Session
 
 LABEL = "<http://www.w3.org/2000/01/rdf-schema#label>"
@@ -148,3 +150,59 @@ def test_reading_nothing_is_an_error(cli, here):
         assert result.status == 2 and cause in result.err
     with pytest.raises(InputError, match="no examples"):
         FactMemory.read("f.tsv").learn([])
+
+
+def test_two_compositions_of_a_name_are_one_entity(here):
+    composed, decomposed = "Z\u00fcrich", "Zu\u0308rich"
+    memory = FactMemory.read(here("f.tsv", f"Ada\tlives_in\t{composed}\nBen\tlives_in\t{decomposed}\n"))
+    for city in (composed, decomposed):
+        assert sorted(memory.ask(f"[{city}] / ^lives_in").names) == ["Ada", "Ben"]
+    assert not memory.add("Ada", "lives_in", decomposed) and memory.remove("Ben", "lives_in", decomposed)
+
+
+@pytest.mark.parametrize("name", ["f.parquet", "f.jsonl"])
+def test_facts_in_typed_files(name, here):
+    def read(columns):
+        frame = pl.DataFrame(columns)
+        (frame.write_parquet if name.endswith("parquet") else frame.write_ndjson)(name)
+        return list(FactMemory.read(name).triples())
+
+    columns = {"object": [1815], "note": [None], "predicate": ["born"], "subject": ["Ada"]}
+    assert read(columns) == list(FactMemory.from_triples(pl.DataFrame(columns)).triples()) == [("Ada", "born", "1815")]
+    assert read({"who": ["Ada"], "how": ["knows"], "whom": ["Ben"]}) == [("Ada", "knows", "Ben")]
+    with pytest.raises(InputError, match=r"column 'o', row 2: .* empty"):
+        read({"s": ["a", "b"], "p": ["r", "r"], "o": ["c", None]})
+    with pytest.raises(InputError, match="but there are a, b"):
+        read({"a": ["x"], "b": ["y"]})
+
+
+def test_a_fact_in_a_headers_words_does_not_make_a_title_of_those_above():
+    assert len(parse_triples(b"arm,part_of,body\nhead,type,entity\nhead,type,value\n", "f.csv")) == 3
+
+
+def test_a_title_of_three_cells_above_a_wider_header():
+    assert parse_triples(b"Export,2024,Ada\nid,subject,relation,object\n1,a,b,c\n", "f.csv") == [("a", "b", "c")]
+
+
+def test_a_lone_quote_does_not_hide_the_delimiter():
+    assert parse_triples(b'"Tis|is_a|book\nEmma|is_a|book\n', "f.txt")[0] == ('"Tis', "is_a", "book")
+
+
+def test_the_encoding_of_facts(cli, here):
+    here("my facts.tsv", "Dvořák\tborn_in\tČechy\n".encode("cp1250"))
+    here("q.txt", '"[Dvořák] / born_in"\n'.encode("cp1250"))
+    assert "Čechy" in cli("ask", "my facts.tsv", "--batch", "q.txt", "--encoding", "cp1250").out
+    (session := Session()).run(":facts my facts.tsv --no-header --encoding cp1250")
+    assert session.run(":ask [Dvořák] / born_in").startswith("Čechy")
+
+
+@pytest.mark.parametrize(
+    "name, text",
+    [
+        ("e.csv", 'question,answers\n"so, where is [Ada]",Bath|Ely\n'),
+        ("e.csv", "question;answers\nso, where is [Ada];Bath|Ely\n"),
+        ("e.txt", "```\nso, where is [Ada]\tBath|Ely\n```\n"),
+    ],
+)
+def test_examples_as_people_save_them(name, text):
+    assert [example[:2] for example in parse_examples(text, name)] == [("so, where is [Ada]", ["Bath", "Ely"])]

@@ -16,6 +16,7 @@ from indicant.hdc.questions.queries import Combination, Query, Recall, along
 from indicant.hdc.questions.wordings import MAX_WORDS, TOPIC, WordingClassifier
 from indicant.names import loosely
 from indicant.runtime.progress import Progress
+from indicant.tables.delimited import find_delimiter, is_fence, split_rows
 
 _CONNECTIVE = re.compile(r"(?i),? (and|or(?! not )|but(?= not ))( not)? ")
 _MAX_CONNECTIVES = 5
@@ -52,21 +53,33 @@ class TrainingReport(NamedTuple):
         return "\n".join(lines)
 
 
+def unquoted(cell: str) -> str:
+    """Without the quotes that a spreadsheet puts around a cell."""
+    return re.sub(r'^"((?:[^"]|"")*)"$', lambda match: match[1].replace('""', '"'), cell.strip())
+
+
+def _example_rows(text: str, file: str) -> Iterator[tuple[list[str], int]]:
+    """Each row and its line. Without tabs, the text may be CSV if its name says so: questions have commas too."""
+    if "\t" not in text and file.lower().removesuffix(".gz").endswith(".csv"):
+        return split_rows(text, find_delimiter(text, candidates=",;"), file)
+    lines = enumerate(text.split("\n"), 1)
+    return ((list(map(unquoted, line.strip().split("\t"))), number) for number, line in lines)
+
+
 def parse_examples(text: str, file: str = "") -> list[Question]:
-    """Lines of a question, a tab, and answers joined by `|`. Lines above the first with a topic are a heading."""
+    """Rows of a question and its answers, joined by `|`. Rows above the first with a topic are a heading."""
     questions: list[Question] = []
     faults: list[InputError] = []
-    for number, line in enumerate(text.split("\n"), 1):
-        question, _, answers = line.strip().partition("\t")
-        question, answers = (
-            re.sub(r'^"((?:[^"]|"")*)"$', lambda m: m[1].replace('""', '"'), c.strip())
-            for c in (question, answers.partition("\t")[0])
-        )
-        place = Place(file, number, 0, line)
-        if not question or question.startswith("#") or (not questions and not faults and "[" not in line):
+    lines = text.split("\n")
+    for row, number in _example_rows(text, file):
+        question, answers = (cell.strip() for cell in [*row, "", ""][:2])
+        place = Place(file, number, 0, lines[number - 1])
+        is_heading = not questions and "[" not in question + answers
+        if not question or question.startswith("#") or is_heading or is_fence(row):
             continue
         if not answers:
-            faults.append(InputError("expected a question, a tab, and its answers joined by |", place))
+            cause = "expected a question, a tab, and its answers joined by |; or two columns in a .csv file"
+            faults.append(InputError(cause, place))
         questions.append(Question(question, [name.strip() for name in answers.split("|") if name.strip()], place))
     raise_all(faults[:20])
     if not questions:

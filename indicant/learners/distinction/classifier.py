@@ -25,7 +25,7 @@ from indicant.learners.distinction.proposals import Limits
 from indicant.learners.distinction.readout import crisp_rules, measured, narrowed, soft_rules
 from indicant.learners.distinction.soft import REGIMES, SoftStructure
 from indicant.learners.estimators import TableEstimator, checked_classes, checked_labels, class_numbers
-from indicant.learners.features import Standardiser
+from indicant.learners.features import Standardiser, is_polars_or_arrow
 from indicant.learners.rules import Explanation, RuleList
 from indicant.runtime.devices import one_thread
 from indicant.runtime.progress import Progress
@@ -208,7 +208,8 @@ class DistinctionClassifier(ClassifierMixin, TableEstimator):  # type: ignore[mi
         check_is_fitted(self)
         if isinstance(row, Mapping | pd.Series):
             row = pd.DataFrame([dict(row)])
-        table = self._table(row if np.ndim(row) == 2 else np.array([row], object), reset=False)
+        is_table = is_polars_or_arrow(row) or np.ndim(row) == 2
+        table = self._table(row if is_table else np.array([row], object), reset=False)
         if len(table) != 1:
             raise InputError(f"explain takes one row, not {len(table):,}")
         return self.rules_.explain_values(self.rules_.values(table)[0])
