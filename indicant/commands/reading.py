@@ -19,7 +19,7 @@ _OPTIONS = [
     click.option("--sheet", metavar="NAME", help="The worksheet that holds the rules."),
     click.option("--name-column", metavar="HEADER", help="A sheet's column of names."),
     click.option("--rule-column", metavar="HEADER", help="A sheet's column of rules."),
-    click.option("--assume", type=click.Path(), metavar="FILE", help="Further assumptions and integer lines."),
+    click.option("--assume", type=click.Path(), metavar="FILE", help="Further assumptions and declarations."),
     ENCODING_OPTION,
 ]
 

@@ -12,14 +12,16 @@ from polars.io.plugins import register_io_source
 
 from indicant.errors import InputError, Place
 from indicant.storage.files import StrPath, replacing, write_whole
-from indicant.tables import workbook
 from indicant.tables.cells import FORMULA_START, SIGNED_NUMBER, as_text
+from indicant.tables.columns import Indices
 from indicant.tables.delimited import joined_row
 from indicant.tables.sources import Source
 from indicant.tables.table import Table
 from indicant.tables.typed_files import JsonLinesSource
+from indicant.tables.workbook_writing import new_workbook
 
 _Batches = Iterable[tuple[Table, Mapping[str, Any]]]
+_ROW_GROUP = 1 << 17
 _MAX_WORKBOOK_INTEGER = 10**15
 
 
@@ -33,9 +35,9 @@ def write_converted(source: Source, batches: _Batches, path: StrPath, format: st
     types = {} if source.has_types or is_text else _types_that_lose_nothing(source)
     frames = (_frame(source, table, added, types, format) for table, added in batches)
     if delimiter is not None:
-        write_whole(path, _delimited(frames, delimiter, is_guarded=source.has_types or not source.delimiter))
+        write_whole(path, _delimited(frames, delimiter))
     elif format == "xlsx":
-        write_whole(path, workbook.new_workbook(_rows(frames)))
+        write_whole(path, new_workbook(_rows(frames)))
     elif format == "jsonl":
         write_whole(path, (frame.write_ndjson().encode() for frame in frames))
     else:
@@ -49,8 +51,13 @@ def _frame(
     frame = table.frame().with_columns(**types)
     if not source.has_types:
         frame.columns = _distinct(source.names, added)
-    new = (pl.Series(name, values, strict=False).gather(codes) for name, (values, codes) in added.items())
-    return frame.with_columns(new)
+    return frame.hstack([_series(name, values, codes) for name, (values, codes) in added.items()])
+
+
+def _series(name: str, values: Sequence[Any], codes: Indices) -> pl.Series:
+    if tuple(values) == (False, True, None) and codes.min() >= 0:  # the commonest column needs no look-up
+        return pl.Series(name, codes == 1)
+    return pl.Series(name, values, strict=False).gather(codes)
 
 
 def _distinct(names: Sequence[str], reserved: Iterable[str]) -> list[str]:
@@ -111,12 +118,12 @@ def _flat(frame: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _delimited(frames: Iterable[pl.DataFrame], delimiter: str, is_guarded: bool) -> Iterator[bytes]:
-    """`is_guarded`: whether a text that a spreadsheet would run gets a space, as it needs if it was not CSV before."""
+def _delimited(frames: Iterable[pl.DataFrame], delimiter: str) -> Iterator[bytes]:
+    """A text that a spreadsheet would run as a formula gets a space before it."""
     for number, frame in enumerate(map(_flat, frames)):
         if number == 0:
             yield (joined_row(map(as_text, frame.columns), delimiter) + "\n").encode()
-        for name in [name for name, kind in frame.schema.items() if kind == pl.String] if is_guarded else ():
+        for name in [name for name, kind in frame.schema.items() if kind == pl.String]:
             text = pl.col(name) if not name.startswith(("^", "*")) else pl.nth(frame.get_column_index(name))
             is_formula = text.str.contains(FORMULA_START) & ~text.str.contains(f"^(?:{SIGNED_NUMBER})$")
             frame = frame.with_columns(pl.when(is_formula).then(" " + text).otherwise(text).alias(name))
@@ -149,7 +156,9 @@ def _write_parquet(frames: Iterator[pl.DataFrame], path: StrPath) -> None:
 
     with replacing(path) as file:
         try:
-            register_io_source(supply, schema=first.schema).sink_parquet(file, compression="snappy")
+            register_io_source(supply, schema=first.schema).sink_parquet(
+                file, compression="snappy", row_group_size=_ROW_GROUP
+            )
         except pl.exceptions.PolarsError as error:
             raise InputError(f"cannot write: {error}", Place(str(path))) from None
         if failures:

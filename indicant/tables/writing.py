@@ -17,13 +17,13 @@ import numpy as np
 from indicant.errors import InputError, Place
 from indicant.runtime.progress import Progress
 from indicant.storage.files import STANDARD_STREAM, Encoding, StrPath, write_whole
-from indicant.tables import workbook
 from indicant.tables.cells import as_text
 from indicant.tables.columns import Indices
 from indicant.tables.delimited import joined_row
 from indicant.tables.sources import Source
 from indicant.tables.table import Table
 from indicant.tables.text_files import DelimitedSource
+from indicant.tables.workbook_writing import edited_workbook
 from indicant.tables.workbooks import WorksheetSource
 
 FORMATS = {
@@ -36,6 +36,7 @@ FORMATS = {
 }
 _OTHER_FORMATS = (".xls", ".xlsm", ".ods", ".feather", ".arrow", ".json", ".html", ".gz", ".zip", ".pdf", ".rules")
 _MAX_COMBINATIONS = 2500
+_ROWS_JOINED = 2048
 
 
 class NewColumn(NamedTuple):
@@ -92,12 +93,12 @@ def _write(source: Source, batches: Iterable[Batch], path: StrPath) -> None:
         )
     elif isinstance(source, WorksheetSource) and format == "xlsx":
         (batch,) = renamed
-        write_whole(path, workbook.edited_workbook(source.data, source.title, dict(_new_cells(source, batch))))
+        write_whole(path, edited_workbook(source.data, source.title, dict(_new_cells(source, batch))))
     else:
         from indicant.tables import conversion
 
         if format == "jsonl" and conversion.is_json(source):
-            write_whole(path, map(_with_members, renamed))
+            write_whole(path, chain.from_iterable(map(_with_members, renamed)))
         else:
             conversion.write_converted(source, renamed, path, format, delimiter)
 
@@ -127,37 +128,42 @@ def _with_cells(header: bytes, batches: Iterable[Batch], delimiter: str, newline
         if number == 0:
             yield b"".join([header, *(spelled("", name) for name in added), newline.encode()])
         assert table.records is not None
-        yield _appended(table.records(), added, spelled, newline.encode())
+        yield from _appended(table.records(), added, spelled, newline.encode())
 
 
-def _with_members(batch: Batch) -> bytes:
+def _with_members(batch: Batch) -> Iterator[bytes]:
     def spelled(name: str, value: Any) -> bytes:
         return ("," + json.dumps({name: value}, ensure_ascii=False, separators=(",", ":"))[1:-1]).encode()
 
     assert batch.table.records is not None
     opened = [record[:-1].rstrip() for record in batch.table.records()]
-    return _appended(opened, batch.added, spelled, b"}\n").replace(b"\n{,", b"\n{") if opened else b""
+    for lines in _appended(opened, batch.added, spelled, b"}\n"):
+        yield (b"\n" + lines).replace(b"\n{,", b"\n{")[1:]  # an empty object takes no comma
 
 
 def _appended(
     records: list[bytes], added: Mapping[str, NewColumn], spelled: Callable[[str, Any], bytes], ending: bytes
-) -> bytes:
+) -> Iterator[bytes]:
     """Neighbouring columns with few values are spelled together, so that a row is joined from few pieces."""
     groups: list[tuple[list[bytes], Indices]] = []
     for name, (values, codes) in added.items():
-        texts, codes = [spelled(name, value) for value in values], codes.astype(np.int32) % len(values)
+        lowest, highest = int(codes.min()), int(codes.max())
+        texts = [spelled(name, values[code]) for code in range(lowest, highest + 1)]
+        codes = codes.astype(np.int32) - lowest
         if groups and len(groups[-1][0]) * len(texts) <= min(_MAX_COMBINATIONS, len(records)):
             before, earlier_codes = groups.pop()
             texts, codes = [left + right for left in before for right in texts], earlier_codes * len(texts) + codes
         groups.append((texts, codes))
     last, last_codes = groups.pop()
     groups.append(([text + ending for text in last], last_codes))
-    width = 1 + len(groups)
-    pieces: list[bytes] = [b""] * (width * len(records))
-    pieces[::width] = records
-    for position, (texts, codes) in enumerate(groups, 1):
-        pieces[position::width] = np.array(texts, object)[codes].tolist()
-    return b"".join(pieces)
+    tables, width = [(np.array(texts, object), codes) for texts, codes in groups], 1 + len(groups)
+    for start in range(0, len(records), _ROWS_JOINED):  # few enough to stay in the processor's cache
+        rows = slice(start, start + _ROWS_JOINED)
+        pieces = [b""] * (width * len(records[rows]))
+        pieces[::width] = records[rows]
+        for position, (table, codes) in enumerate(tables, 1):
+            pieces[position::width] = table[codes[rows]].tolist()
+        yield b"".join(pieces)
 
 
 def _encoded(blocks: Iterable[bytes], source: Source, path: StrPath) -> Iterator[bytes]:
