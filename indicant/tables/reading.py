@@ -39,20 +39,25 @@ def open_table(given: Any, wanted: Collection[str] = (), sheet: str | None = Non
 
 def _open_file(path: TableFile, wanted: Collection[str], sheet: str | None) -> Source:
     content = Content(path)
-    start = content.start()
-    if is_workbook(start):
+    if is_workbook(content.start()):
         return WorksheetSource(content.whole(), content.file, sheet or path.sheet, naming(wanted), path.decimal)
-    if start.startswith(b"PAR1") and (b"\0" in start or content.file.lower().endswith(".parquet")):
+    if typed := open_typed(content, path.encoding, path.decimal):
+        return typed
+    return DelimitedSource(TextStream(content, path.encoding), naming(wanted), path.decimal)
+
+
+def open_typed(content: Content, encoding: str | None, decimal: str | None = None) -> Source | None:
+    """A Parquet or JSON Lines file, whose columns need no search for a header. None for any other."""
+    start, name = content.start(), content.file.lower().removesuffix(".gz")
+    if start.startswith(b"PAR1") and (b"\0" in start or name.endswith(".parquet")):
         from indicant.tables.typed_files import ParquetSource
 
-        return ParquetSource(content.plain_path() or content.whole(), content.file, path.decimal)
-    stream = TextStream(content, path.encoding)
-    is_named_json = content.file.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson"))
-    if is_named_json or re.match(rb'(?:\xef\xbb\xbf)?\s*\{\s*"', start):
+        return ParquetSource(content.plain_path() or content.whole(), content.file, decimal)
+    if name.endswith((".jsonl", ".ndjson")) or re.match(rb'(?:\xef\xbb\xbf)?\s*\{\s*"', start):
         from indicant.tables.typed_files import JsonLinesSource
 
-        return JsonLinesSource(stream, path.decimal)
-    return DelimitedSource(stream, naming(wanted), path.decimal)
+        return JsonLinesSource(TextStream(content, encoding), decimal)
+    return None
 
 
 def read_table(given: Any, wanted: Collection[str] = (), sheet: str | None = None) -> Table:

@@ -11,11 +11,12 @@ from typing import NamedTuple
 from indicant.errors import InputError, Place, raise_all
 from indicant.hdc.facts.doubts import doubt_about
 from indicant.storage.files import decode, unzipped
-from indicant.storage.streams import Content, TextStream
+from indicant.storage.streams import Content
 from indicant.tables import workbook
 from indicant.tables.cells import fold_name
 from indicant.tables.delimited import find_delimiter, is_fence, split_rows
 from indicant.tables.headers import SEARCHED_ROWS, find_header
+from indicant.tables.reading import open_typed
 from indicant.tables.table import Table
 
 Triple = tuple[str, str, str]
@@ -40,16 +41,9 @@ _QUOTED = re.compile(r'"(?:[^"]|"")*"').fullmatch
 
 def read_triples(content: Content, header: bool | None = None, encoding: str | None = None) -> list[Triple]:
     """The facts in a file of any format."""
-    start, file = content.start(), content.file
-    if start.startswith(b"PAR1") and b"\0" in start:
-        from indicant.tables.typed_files import ParquetSource
-
-        return table_triples(ParquetSource(content.whole(), file, None).whole())
-    if file.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson")) or re.match(rb'\s*\{\s*"', start):
-        from indicant.tables.typed_files import JsonLinesSource
-
-        return table_triples(JsonLinesSource(TextStream(content, encoding), None).whole())
-    return parse_triples(content.whole(), file, header, encoding)
+    if typed := open_typed(content, encoding):
+        return table_triples(typed.whole())
+    return parse_triples(content.whole(), content.file, header, encoding)
 
 
 def table_triples(table: Table) -> list[Triple]:
