@@ -14,8 +14,8 @@ from indicant.names import counted
 from indicant.runtime.progress import Progress
 from indicant.storage.files import StrPath, write_whole
 from indicant.tables.cells import fold_name
-from indicant.tables.schema import categories, category_key
 from indicant.tables.reading import open_table
+from indicant.tables.schema import categories, category_key
 from indicant.tables.table import Table
 from indicant.tables.writing import Batch, NewColumn, annotate_table, format_for
 

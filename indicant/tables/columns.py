@@ -93,9 +93,16 @@ class Column:
     def fault(self, row: int, cause: str) -> InputError:
         return self.heading.fault(row, cause)
 
+    def compact(self) -> Column:
+        """The same cells, in the form that is best for keeping them."""
+        return self
+
     def taking(self, positions: Indices) -> Column:
         """Some of its rows."""
-        used, codes = np.unique(self.codes[positions], return_inverse=True)
+        old_codes = self.codes[positions]
+        is_used = np.zeros(len(self.texts), bool)
+        is_used[old_codes] = True
+        used, codes = np.flatnonzero(is_used), (np.cumsum(is_used, dtype=np.int32) - 1)[old_codes]
         return TextColumn(self._heading_of(positions), [self.texts[code] for code in used.tolist()], codes)
 
     def _heading_of(self, positions: Indices) -> Heading:

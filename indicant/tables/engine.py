@@ -64,6 +64,12 @@ class SeriesColumn(Column):
         longest = self._strings.str.len_bytes().max()
         return longest if isinstance(longest, int) else 0
 
+    def compact(self) -> Column:
+        """Polars takes 16 bytes for each text, which pays only where few of them repeat."""
+        if self.series.dtype == pl.String and len(self.texts) < len(self) // 4:
+            return TextColumn(self.heading, *self.coded)
+        return self
+
     def taking(self, positions: Indices) -> Column:
         return replace(self, heading=self._heading_of(positions), series=self.series.gather(positions))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain
 from typing import TYPE_CHECKING
@@ -69,8 +70,11 @@ class Source:
         return Conventions(self._all_columns, self.delimiter, self.decimal)
 
     def whole(self) -> Table:
+        """For reading, and so without what would pass its cells through."""
         if self._whole is None:
-            (self._whole,) = self.batches(is_whole=True)
+            (table,) = self.batches(is_whole=True)
+            columns = [column.compact() for column in table.columns]
+            self._whole = replace(table, columns=columns, records=None, frame=None)
         return self._whole
 
     def _all_columns(self) -> Iterator[Column]:
