@@ -124,14 +124,14 @@ class _Alignment:
             return node
         if (clause := self._claim(node)) is not None:
             return clause
-        operands = {operand: self.normal[operand] for operand in node.chain()}
+        operands = list(node.chain())
         claimed = []
         for section, wanted in self.sections:
-            covered = {normal: operand for operand, normal in operands.items() if normal in wanted.operands}
+            covered = {self.normal[each]: each for each in operands if self.normal[each] in wanted.operands}
             is_within = wanted.is_or == (node.operator is OR) and len(covered) == len(wanted.operands) > 1
             if is_within and section.negations <= sum(x.negations for x in covered.values()) and self._take(section):
                 claimed.append(section)
-                operands = {operand: normal for operand, normal in operands.items() if operand not in covered.values()}
+                operands = [operand for operand in operands if operand not in covered.values()]
         return Expression(node.operator, [*claimed, *map(self._with_clauses, operands)], 0, 0)
 
     def _claim(self, node: Expression) -> Expression | None:
