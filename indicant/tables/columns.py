@@ -21,6 +21,8 @@ from indicant.tables import spellings
 from indicant.tables.conventions import Conventions
 
 MAX_MATCHES = 1000
+MAX_EXACT_INTEGER = 2**53
+"""A float holds every whole number up to this."""
 _FLOAT_DIGITS = 15  # decimals of so many digits are different floats
 _FEW_CONSTANTS = 60  # whose positions fit an int8
 _CACHED_ROWS = 1 << 15

@@ -17,7 +17,6 @@ from indicant.tables.columns import Indices
 from indicant.tables.delimited import joined_row
 from indicant.tables.sources import Source
 from indicant.tables.table import Table
-from indicant.tables.typed_files import JsonLinesSource
 from indicant.tables.workbook_writing import new_workbook
 
 _Batches = Iterable[tuple[Table, Mapping[str, Any]]]
@@ -25,15 +24,11 @@ _ROW_GROUP = 1 << 17
 _MAX_WORKBOOK_INTEGER = 10**15
 
 
-def is_json(source: Source) -> bool:
-    return isinstance(source, JsonLinesSource)
-
-
 def write_converted(source: Source, batches: _Batches, path: StrPath, format: str, delimiter: str | None) -> None:
     """Text becomes a number, a truth value or a date where a whole column is spelled as that type would be."""
     is_text = delimiter is not None
     types = {} if source.has_types or is_text else _types_that_lose_nothing(source)
-    frames = (_frame(source, table, added, types, format) for table, added in batches)
+    frames = (_frame(source, table, added, types) for table, added in batches)
     if delimiter is not None:
         write_whole(path, _delimited(frames, delimiter))
     elif format == "xlsx":
@@ -44,9 +39,7 @@ def write_converted(source: Source, batches: _Batches, path: StrPath, format: st
         _write_parquet(frames, path)
 
 
-def _frame(
-    source: Source, table: Table, added: Mapping[str, Any], types: Mapping[str, pl.Expr], format: str
-) -> pl.DataFrame:
+def _frame(source: Source, table: Table, added: Mapping[str, Any], types: Mapping[str, pl.Expr]) -> pl.DataFrame:
     assert table.frame is not None
     frame = table.frame().with_columns(**types)
     if not source.has_types:

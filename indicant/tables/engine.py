@@ -4,16 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from indicant.tables.columns import MAX_MATCHES, Column, Floats, Heading, Indices, NumberColumn, TextColumn
+from indicant.tables.columns import (
+    MAX_EXACT_INTEGER,
+    MAX_MATCHES,
+    Column,
+    Floats,
+    Heading,
+    Indices,
+    NumberColumn,
+    TextColumn,
+)
+from indicant.tables.spellings import EPOCH
 
-_EXACT_INTEGERS = 2**53
-_EPOCH = date(1970, 1, 1).toordinal()
 _SAMPLE_ROWS = 2000
 
 
@@ -25,7 +32,7 @@ def column_of(heading: Heading, series: pl.Series) -> Column:
     if kind == pl.Boolean:
         return NumberColumn(heading._replace(declared="truth"), series.cast(pl.Float32).to_numpy())
     is_small = (
-        kind.is_integer() and not series.is_between(-_EXACT_INTEGERS, _EXACT_INTEGERS).not_().any()
+        kind.is_integer() and not series.is_between(-MAX_EXACT_INTEGER, MAX_EXACT_INTEGER).not_().any()
         if kind in (pl.Int64, pl.UInt64, pl.Int128)
         else kind.is_integer()
     )
@@ -113,4 +120,4 @@ class SeriesColumn(Column):
         else:
             is_iso = self._strings.str.contains(r"^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d|$)").fill_null(False)
             dates = self._strings.set(~is_iso, None).str.slice(0, 10).str.to_date("%Y-%m-%d", strict=False)
-        return self._with_the_rest(dates.cast(pl.Int32) + _EPOCH, "days")
+        return self._with_the_rest(dates.cast(pl.Int32) + EPOCH, "days")

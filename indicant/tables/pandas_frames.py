@@ -9,20 +9,18 @@ import numpy as np
 import pandas as pd
 
 from indicant.errors import InputError
-from indicant.tables.columns import Column, Heading, Indices, NumberColumn, TextColumn
+from indicant.tables.columns import MAX_EXACT_INTEGER, Column, Heading, Indices, NumberColumn, TextColumn
 from indicant.tables.sources import Choice, Source, every_column
 from indicant.tables.table import Table
 
-_EXACT_INTEGERS = 2**53
-
 
 class PandasSource(Source):
-    def __init__(self, data: Any, decimal: str | None) -> None:
+    def __init__(self, data: Any) -> None:
         try:
             self.frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data)
         except ValueError as error:
             raise InputError(f"this is not a table: {error}") from None
-        self.names, self.decimal = list(map(str, self.frame.columns)), decimal
+        self.names = list(map(str, self.frame.columns))
 
     def batches(self, chosen: Choice = every_column, is_whole: bool = False) -> Iterator[Table]:
         rows = np.arange(len(self.frame))
@@ -38,7 +36,7 @@ def _column_of(heading: Heading, series: Any) -> Column:
         series = series.sparse.to_dense()
     series = series.dt.total_seconds() if series.dtype.kind == "m" else series
     kind = series.dtype.kind
-    if kind in "fb" or (kind in "iu" and not (series.abs() > _EXACT_INTEGERS).any()):
+    if kind in "fb" or (kind in "iu" and not (series.abs() > MAX_EXACT_INTEGER).any()):
         width = np.float32 if kind == "b" or (kind == "f" and series.dtype.itemsize == 4) else float
         return NumberColumn(
             heading._replace(declared="truth" if kind == "b" else ""), series.to_numpy(width, na_value=np.nan)

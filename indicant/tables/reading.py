@@ -34,7 +34,7 @@ def open_table(given: Any, wanted: Collection[str] = (), sheet: str | None = Non
         return FrameSource(given.collect() if isinstance(given, pl.LazyFrame) else pl.DataFrame(given))
     from indicant.tables.pandas_frames import PandasSource
 
-    return PandasSource(given, None)
+    return PandasSource(given)
 
 
 def _open_file(path: TableFile, wanted: Collection[str], sheet: str | None) -> Source:

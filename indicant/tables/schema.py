@@ -20,7 +20,7 @@ from indicant.names import fold_text
 from indicant.tables import spellings
 from indicant.tables.cells import fold_name
 from indicant.tables.columns import Column, Floats, Indices
-from indicant.tables.spellings import SECONDS_A_DAY
+from indicant.tables.spellings import EPOCH, SECONDS_A_DAY
 from indicant.tables.table import Table
 
 # Narrower than for numbers: "none" and "-" are often categories in their own right.
@@ -34,7 +34,6 @@ _TRUTH_INITIALS = ({"y", "n"}, {"t", "f"})
 _FEW_VALUES, _MOSTLY = 10, 0.9
 _CODE_LETTERS = 2
 _SENTENCE_WORDS, _SAMPLE_TEXTS = 5, 200
-_EPOCH = date(1970, 1, 1).toordinal()
 _TOTALS = ("total", "totals", "grand total", "sum", "average", "mean")
 
 
@@ -158,7 +157,7 @@ def interpret(column: Column) -> Numbers | Categories:
         case Kind.TIME:
             return Numbers(column.moments(), kind)
         case Kind.DATE if any(":" in text for text in column.texts):
-            return Numbers(_EPOCH + column.moments() / SECONDS_A_DAY, kind)
+            return Numbers(EPOCH + column.moments() / SECONDS_A_DAY, kind)
         case Kind.DATE:
             return Numbers(column.days(), kind)
     return categories(column)

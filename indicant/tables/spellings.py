@@ -45,7 +45,7 @@ _AMBIGUOUS = re.compile(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}").fullmatch
 _CLOCK = re.compile(
     r"(?:^|,?[T ])(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?) ?([ap]m)? ?(Z|UTC|[-+]\d\d(?::?\d\d)?)?$", re.I
 ).search
-_EPOCH = date(1970, 1, 1).toordinal()
+EPOCH = date(1970, 1, 1).toordinal()
 SECONDS_A_DAY = 86_400
 _YEAR_FIRST = re.compile(rf"(\d{{4}})(?:[-/.](\d\d?)[-/.](\d\d?)|(\d\d)(\d\d)){_TIME}").fullmatch
 _YEAR_LAST = re.compile(rf"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{{4}}){_TIME}").fullmatch
@@ -162,11 +162,11 @@ def moments(texts: Sequence[str], order: Callable[[], DateOrder]) -> list[float]
             found.append(float("nan"))
             continue
         clock = _CLOCK(text)
-        day = _EPOCH if is_time(text) else _day(text, index, order)
+        day = EPOCH if is_time(text) else _day(text, index, order)
         try:
             if clock is None and ":" in text:
                 raise ValueError(text)
-            found.append((day - _EPOCH) * SECONDS_A_DAY + (_seconds(*clock.groups()) if clock else 0))
+            found.append((day - EPOCH) * SECONDS_A_DAY + (_seconds(*clock.groups()) if clock else 0))
         except ValueError:
             raise BadCell(index, "does not have a time such as 17:30") from None
     return found

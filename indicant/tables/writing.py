@@ -95,12 +95,13 @@ def _write(source: Source, batches: Iterable[Batch], path: StrPath) -> None:
         (batch,) = renamed
         write_whole(path, edited_workbook(source.data, source.title, dict(_new_cells(source, batch))))
     else:
-        from indicant.tables import conversion
+        from indicant.tables.conversion import write_converted
+        from indicant.tables.typed_files import JsonLinesSource
 
-        if format == "jsonl" and conversion.is_json(source):
+        if format == "jsonl" and isinstance(source, JsonLinesSource):
             write_whole(path, chain.from_iterable(map(_with_members, renamed)))
         else:
-            conversion.write_converted(source, renamed, path, format, delimiter)
+            write_converted(source, renamed, path, format, delimiter)
 
 
 def _renamed(added: Mapping[str, NewColumn], names: Sequence[str]) -> dict[str, NewColumn]:
